@@ -1,0 +1,1 @@
+"""Text, parsers and system calls that know nothing of the product."""
