@@ -1,0 +1,145 @@
+"""Reading people's files: guarded against a hostile repository, and watched for changes."""
+
+from __future__ import annotations
+
+import errno
+
+from context_refresh.base import system
+from context_refresh.base.text import decode
+
+MAX_BYTES = 1024 * 1024
+MAX_FILES = 2000
+MAX_WALKED = 20_000
+RULE_ENDINGS = (".md", ".mdc", ".markdown", ".mdx", ".txt", ".rst", ".yml", ".yaml")
+_RULE_NAMES = (".cursorrules", ".windsurfrules", ".clinerules", "readme", "contributing")
+_SECRET_FOLDERS = (".git", ".ssh", ".aws", ".gnupg", ".kube", ".secrets")
+_SECRET_STEMS = ("secret", "secrets", "credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_NEVER_WALKED = (".git", "node_modules", "__pycache__", ".venv", "venv", "worktrees")
+_EXCLUDE_IT = "remove it or add it to exclude"
+
+
+class UnreadableError(Exception):
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(f"{cause}; {fix}")
+        self.cause = cause
+        self.fix = fix
+
+
+def is_rule_file(path: str) -> bool:
+    name = system.basename(path).lower()
+    return name.endswith(RULE_ENDINGS) or name in _RULE_NAMES
+
+
+def _may_hold_secrets(relative: str) -> bool:
+    names = relative.lower().split("/")
+    if any(name in _SECRET_FOLDERS or name.startswith(".env") for name in names):
+        return True
+    return names[-1].partition(".")[0] in _SECRET_STEMS and not names[-1].endswith((".md", ".mdc"))
+
+
+def _holds_private_key(text: str) -> bool:
+    body = text.partition("PRIVATE KEY-----")[2].split(maxsplit=1)
+    return bool(body) and len(body[0]) >= 40
+
+
+class Reader:
+    """Reads files for one scan, and notes all that it looked at in `watched`.
+
+    An untrusted path is one that a repository chose: it must stay inside `folders`, and lead
+    to a rule file.
+    """
+
+    def __init__(self, folders: list[str]) -> None:
+        self.folders = [system.resolve(folder) for folder in folders]
+        self.watched: dict[str, str] = {}
+        self.cut_short: list[str] = []  # folders too large to list whole
+
+    def exists(self, path: str) -> bool:
+        """Tell whether the path exists; its appearing or changing will start a new scan."""
+        if path not in self.watched:
+            self.watched[path] = system.settled_stamp(path)
+        return bool(self.watched[path]) or system.exists(path)
+
+    def text(self, path: str, trusted: bool = False, ending: str = "") -> str:
+        """Return a file's text, or raise UnreadableError. `ending` admits one more file type."""
+        self.exists(path)
+        try:
+            real = path if trusted else self._admit(path, ending)
+            data = system.read_bytes(real, MAX_BYTES + 1)
+        except OSError as error:
+            raise _explain(path, error) from None
+        if len(data) > MAX_BYTES:
+            raise UnreadableError("larger than 1 MiB", "split it or add it to exclude")
+        try:
+            text = decode(data)
+        except ValueError:
+            raise UnreadableError("not text (looks binary)", _EXCLUDE_IT) from None
+        if not trusted and _holds_private_key(text):
+            raise UnreadableError("holds a private key", _EXCLUDE_IT)
+        return text
+
+    def walk(self, folder: str, trusted: bool = False, depth: int = 32) -> list[str]:
+        """Return all that is not a folder below `folder`, sorted, a folder's own files first.
+
+        A link to a folder that may not be read is returned too, so that `text` reports it.
+        """
+        found: list[str] = []
+        seen: set[str] = set()
+        waiting = [(folder, depth)] if self.exists(folder) else []
+        while waiting:
+            path, levels = waiting.pop()
+            real = system.resolve(path)
+            if not system.is_folder(path) or not (trusted or self._inside(real) is not None):
+                found.append(path)
+            elif real not in seen:
+                seen.add(real)
+                files, folders = self._list(path)
+                found += files
+                waiting += [(below, levels - 1) for below in reversed(folders) if levels > 1]
+            if len(found) + len(seen) > MAX_WALKED:
+                self.cut_short.append(folder)
+                break
+        return found
+
+    def _list(self, folder: str) -> tuple[list[str], list[str]]:
+        self.exists(folder)
+        files: list[str] = []
+        folders: list[str] = []
+        try:
+            names = sorted(system.native.listdir(folder))
+        except OSError:
+            return [folder], []
+        for name in names[: MAX_WALKED + 1]:
+            if name not in _NEVER_WALKED:
+                path = f"{folder}/{name}"
+                (folders if system.is_folder(path) else files).append(path)
+        return files, folders
+
+    def _inside(self, real: str) -> str | None:
+        relatives = (system.within(real, folder) for folder in self.folders)
+        return next((relative for relative in relatives if relative is not None), None)
+
+    def _admit(self, path: str, ending: str) -> str:
+        real = system.resolve(path)
+        relative = self._inside(real)
+        if relative is None:
+            fix = "copy it in, or add its folder to allowOutside in ~/.claude/config.json"
+            raise UnreadableError("leads outside the project", fix)
+        if _may_hold_secrets(relative):
+            raise UnreadableError("may hold secrets, so it is never sent", _EXCLUDE_IT)
+        is_admitted = is_rule_file(real) or (ending and real.lower().endswith(ending))
+        if not is_admitted and system.is_file(real):
+            raise UnreadableError("not a rule file (.md, .yml, .txt)", _EXCLUDE_IT)
+        return real
+
+
+def _explain(path: str, error: OSError) -> UnreadableError:
+    if error.errno == errno.ELOOP:
+        return UnreadableError("a link that loops", "point it at a file, or remove it")
+    if error.errno in (errno.ENOENT, errno.ENOTDIR):
+        if system.exists(path):
+            return UnreadableError("a link to nothing", "point it at a file, or remove it")
+        return UnreadableError("not found", "correct the path, or create the file")
+    if error.errno == errno.EACCES:
+        return UnreadableError("no permission to read it", "make it readable (chmod u+r)")
+    return UnreadableError((error.strerror or "can't be read").lower(), _EXCLUDE_IT)

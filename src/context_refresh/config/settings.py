@@ -1,0 +1,47 @@
+"""The settings in force, as plain data. `config.keys` says how each is written in a file."""
+
+from __future__ import annotations
+
+from context_refresh.model import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+class Settings(Record):
+    """The defaults; those that follow from another setting are filled in by `config.load`."""
+
+    enabled = True
+    periodic = True
+    interval = 20
+    cooldown = 10
+    tool_calls = 100
+    tokens = 60_000
+    minutes: float | str = "auto"
+    triggers_off: Sequence[str] = ()
+    mode = "general"
+    core: bool | Sequence[str] = True
+    native = True
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    budget = 10_000
+    notice = "full"
+    registry = ""
+    allow_outside: Sequence[str] = ()
+
+    memory_enabled = True
+    memory_preset = "balanced"
+    max_short_term_items = 20
+    max_working_items = 50
+    max_long_term_items = 100
+    compression_trigger = 15
+    memory_max_tokens = 100_000
+    summarize_threshold = 0.8
+    prune_threshold = 0.3
+    retention_days: float = 7
+
+    # What the user's own file says, which a repository's files can't override for their rules.
+    user_include: Sequence[str] = ()
+    user_exclude: Sequence[str] = ()
+    user_budget = 10_000

@@ -1,0 +1,1 @@
+"""One event, from start to end."""

@@ -1,0 +1,1 @@
+"""One adapter for each coding agent. An adapter translates and decides nothing."""

@@ -1,0 +1,1 @@
+"""What each agent has been given, and where that is kept."""

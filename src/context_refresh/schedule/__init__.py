@@ -1,0 +1,1 @@
+"""The triggers: pure functions that say what is due, and why."""

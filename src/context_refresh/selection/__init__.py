@@ -1,0 +1,1 @@
+"""Fitting items to the budget, and wording them for the model and the user."""
