@@ -1,0 +1,205 @@
+"""What a shell command line runs, and which files it names."""
+
+from __future__ import annotations
+
+from context_refresh.base.shell_syntax import Command, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+MAX_PATHS = 200
+
+_MAX_PATH_LENGTH = 4096
+_MAX_SHELLS_IN_SHELLS = 4
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+# Programs that run another, and their options that take the next word as a value.
+_WRAPPERS = {
+    "builtin": "",
+    "command": "",
+    "env": "-u -C --unset --chdir",
+    "exec": "-a",
+    "nice": "-n --adjustment",
+    "nohup": "",
+    "stdbuf": "-i -o -e",
+    "sudo": "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir",
+    "time": "-f -o --format --output",
+    "timeout": "-k -s --kill-after --signal",
+    "xargs": "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs",
+}
+_GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
+_NAME_NO_FILES = ("echo", "printf", "export", "unset", "set", "alias", "tr", "read", "which")
+# Programs whose first operand is a script or a pattern, unless -e or -f gives that.
+_SCRIPT_FIRST = ("sed", "gsed", "awk", "gawk", "jq", "grep", "egrep", "fgrep", "rg", "ag")
+_GREP_OPTIONS = "-e -A -B -C -m --regexp --include --exclude --exclude-dir"
+# Options whose value, the next word, is no file.
+_TEXT_OPTIONS = {
+    **dict.fromkeys(("grep", "egrep", "fgrep", "ag"), _GREP_OPTIONS),
+    **dict.fromkeys(("sed", "gsed"), "-e --expression"),
+    **dict.fromkeys(("awk", "gawk"), "-F -v -e"),
+    **dict.fromkeys(("python", "python3", "py"), "-c -m"),
+    **dict.fromkeys(("perl", "ruby"), "-e -E"),
+    "rg": _GREP_OPTIONS + " -g -t -T -r --glob --type --replace",
+    "node": "-e -p --eval --print",
+    "git": "-m --message --grep --author --format",
+    "gh": "-t -b --title --body",
+    "find": "-name -iname -path -ipath -regex -type -printf",
+}
+
+
+def commands(line: str) -> list[list[str]]:
+    """Return each simple command as its unquoted words, starting with the program's bare name."""
+    found = []
+    for command in _unwrapped(line):
+        program = _program(command.words)
+        if program and program not in ("for", "select"):
+            start = _skip_options(command.words, 1, _GIT_OPTIONS) if program == "git" else 1
+            found.append([program, *command.words[start:]])
+    return found
+
+
+def paths(line: str) -> list[str]:
+    """Return the words that may name files, each once, as seen from where the line starts."""
+    found: dict[str, None] = {}
+    folders: list[tuple[tuple[int, ...], str]] = [((), "")]  # a `cd` ends with its subshell
+    for command in _unwrapped(line):
+        while command.scope[: len(folders[-1][0])] != folders[-1][0]:
+            folders.pop()
+        folder = folders[-1][1]
+        if _program(command.words) in ("cd", "pushd"):
+            folders.append((command.scope, _enter(folder, command.words)))
+        elif command.words == ["popd"] and len(folders) > 1:
+            folders.pop()
+        for path in _named(command, folder):
+            if path and len(path) <= _MAX_PATH_LENGTH and not path.startswith("/dev/"):
+                found[path] = None
+            if len(found) == MAX_PATHS:
+                return list(found)
+    return list(found)
+
+
+def _unwrapped(line: str, scope: tuple[int, ...] = (), shells: int = 0) -> Iterator[Command]:
+    """Yield the commands without their wrappers, and those of `sh -c` in its place."""
+    for number, command in enumerate(parse(line, scope)):
+        command.words = command.words[_program_index(command.words) :]
+        script = _script(command.words) if shells < _MAX_SHELLS_IN_SHELLS else None
+        if script is not None:
+            command.words = []
+            yield from _unwrapped(script, (*command.scope, -number), shells + 1)
+        yield command
+
+
+def _program(words: list[str]) -> str:
+    return words[0].rpartition("/")[2].removesuffix(".exe") if words else ""
+
+
+def _program_index(words: list[str]) -> int:
+    index = 0
+    while index < len(words):
+        name, equals, _ = words[index].partition("=")
+        program = _program([words[index]])
+        if (equals and name.removesuffix("+").isidentifier()) or words[index] in ("{", "!"):
+            index += 1
+        elif program == "command" and words[index + 1 : index + 2] in (["-v"], ["-V"]):
+            break  # only looks the program up
+        elif program in _WRAPPERS:
+            start = _skip_options(words, index + 1, _WRAPPERS[program]) + (program == "timeout")
+            if start >= len(words):
+                break
+            index = start
+        else:
+            break
+    return index
+
+
+def _skip_options(words: list[str], index: int, with_value: str) -> int:
+    options = with_value.split()
+    while index < len(words) and words[index].startswith("-"):
+        index += 2 if _is_one_of(words[index], options) else 1
+    return index
+
+
+def _is_one_of(word: str, options: list[str]) -> bool:
+    """Say whether the word is one of the options, or short ones that end in one, as `-am` does."""
+    return word in options or (len(word) <= 5 and word[1:].isalpha() and "-" + word[-1] in options)
+
+
+def _script(words: list[str]) -> str | None:
+    program = _program(words)
+    if program == "eval":
+        return " ".join(words[1:])
+    if program in _SHELLS:
+        index = _skip_options(words, 1, "-o -O --rcfile")
+        if index < len(words) and any(w[1:].isalpha() and "c" in w for w in words[1:index]):
+            return words[index]
+    return None
+
+
+def _named(command: Command, folder: str) -> Iterator[str]:
+    words, program = command.words, _program(command.words)
+    if words and "/" in words[0]:
+        yield _join(folder, words[0])
+    start, inner = 1, folder
+    if program == "git":
+        start = _skip_options(words, 1, _GIT_OPTIONS) + 1
+        for option, value in zip(words, words[1:start]):
+            if option == "-C":
+                inner = _enter(inner, ["cd", value])
+        if words[start - 1 : start] == ["grep"]:
+            program = "grep"
+    elif program in ("for", "select"):
+        start = 3
+    if program not in _NAME_NO_FILES:
+        for word in _operands(program, words[start:]):
+            yield _join(inner, word)
+    for word in command.files:
+        yield _join(folder, word)
+
+
+def _operands(program: str, arguments: list[str]) -> list[str]:
+    text_options = _TEXT_OPTIONS.get(program, "-m --message").split()
+    script_first = program in _SCRIPT_FIRST
+    operands: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        if word == "--":
+            operands.extend(words)
+        elif word.startswith("-"):
+            if _is_one_of(word, text_options):
+                next(words, "")
+            if program != "jq" and (
+                _is_one_of(word, ["-e", "-f"])
+                or word.partition("=")[0] in ("--regexp", "--expression", "--file", "--files")
+            ):
+                script_first = False
+        elif word or "sed" not in program:  # BSD sed writes -i ''
+            operands.append(word)
+    return operands[script_first:]
+
+
+def _enter(folder: str, words: list[str]) -> str:
+    """Return the folder after a `cd`; one that can't be known counts as where the line started."""
+    target = words[_skip_options(words, 1, "") :] if words[1:] else ["~"]
+    entered = _join(folder, target[0]) if target else ""
+    return entered if len(entered) <= _MAX_PATH_LENGTH else ""
+
+
+def _join(folder: str, word: str) -> str:
+    """Return the word as a path from the folder, or "" if it is plainly not one."""
+    if (
+        word in ("", "-", "{}", "[", "]", "]]", ";", "+", "=", "==", "!=", "!")
+        or word.isdigit()
+        or word.startswith(("$", "git@"))
+        or len(word) > _MAX_PATH_LENGTH
+        or any(sign in word for sign in ("://", "\n", "\0", "$(", "${"))
+    ):
+        return ""
+    if word.startswith(("/", "~")) or word[1:3] in (":/", ":\\"):
+        return word
+    for name in word.split("/"):
+        parent, slash, last = folder.rpartition("/")
+        if name == ".." and last not in ("", "..", "~"):
+            folder = parent or slash
+        elif name not in ("", "."):
+            folder = f"{folder.rstrip('/')}/{name}" if folder else name
+    return folder
