@@ -1,0 +1,130 @@
+"""Cutting what someone wrote into sentences and clauses, less what they quoted or pasted."""
+
+from __future__ import annotations
+
+from context_refresh.base.typed import own_lines, sentences, without_quotes
+from context_refresh.memory.cues import is_pin_line
+from context_refresh.memory.masking import mask
+from context_refresh.memory.terms import has, phrases, spaced
+
+MAX_SENTENCE = 600
+_MAX_LINES = 120  # read at each end of a long text
+_MAX_LINE = 4000
+
+_INTRODUCES_PASTE = phrases("""output, log, logs, error, errors, trace, traceback, stacktrace, says
+    said, wrote, writes, reads, got this, get this, getting this, see this, prints, printed, shows
+    email, message, ticket, issue, comment, readme, docs, page, report, response, warning, warnings
+    stderr, stdout, pasted, pasting, paste, snippet, excerpt, text, content, contents, transcript
+    summarize, summarise, translate, proofread, feedback, sent, returns, returned, result, results
+    console, terminal, diff, thread, article, fails with, failed with, found this, post, copy""")
+_INTRODUCES_RULES = phrases("""rules, rule, constraints, conventions, guidelines, preferences
+    keep in mind, bear in mind, from now on, going forward, standing, always, never, donts""")
+_FILLERS = phrases("""ok, okay, k, oh, ah, and, also, please, pls, plz, btw, fyi, hey, hi, so, but
+    actually, again, then, yeah, yes, yep, right, alright, well, just, plus, important, note, nb, ps
+    reminder, remember that, seriously, thanks, cool, great, good, nice, oh and, one more thing
+    by the way, for the record, heads up, kindly, in general, generally, ideally, hmm, ugh, wait""")
+_JOINTS = (", ", ": ", " - ", " -- ", " — ", "—", " – ", " (", " so ", " but ", " and ", " btw ")
+
+
+class Sentence:
+    __slots__ = ("bare", "in_rule_list", "text", "words")
+
+    def __init__(self, text: str, in_rule_list: bool = False) -> None:
+        self.text = text
+        self.bare = without_quotes(text)
+        self.words = spaced(self.bare)
+        self.in_rule_list = in_rule_list
+
+    def clauses(self) -> list[str]:
+        """Return each clause's spaced words, without the fillers that open it."""
+        text = self.bare.lower()
+        for joint in _JOINTS:
+            text = text.replace(joint, "\n")
+        opened = (without_openers(spaced(clause), _FILLERS) for clause in text.split("\n"))
+        return [clause for clause in opened if clause.strip()]
+
+    def is_question(self) -> bool:
+        return self.text.rstrip(" )!").endswith("?") or " ".join(self.clauses()[:1]).startswith(
+            _ASKS
+        )
+
+
+_ASKS = phrases("""why, what, whats, how, hows, where, wheres, which, who, is, are, does, did, was
+    do we, do i, do you, should i, should we, can i, can we, must i, isnt, arent, any idea, whys""")
+
+
+def without_openers(clause: str, openers: tuple[str, ...]) -> str:
+    while clause.startswith(openers):
+        clause = clause[max(len(o) for o in openers if clause.startswith(o)) - 1 :]
+    return clause
+
+
+def own_sentences(text: str, is_prompt: bool = True) -> list[Sentence]:
+    """Return the writer's own sentences, masked, and without their `remember:` lines."""
+    lines = own_lines(_without_introduced_pastes(text) if is_prompt else text)
+    if len(lines) > 2 * _MAX_LINES:
+        lines = lines[:_MAX_LINES] + lines[-_MAX_LINES:]
+    kept = (line for line in lines if len(line) <= _MAX_LINE and not is_pin_line(line))
+    found = []
+    in_rule_list = False
+    for line in mask("\n".join(kept)).split("\n"):
+        item = list_item(line)
+        if item:
+            line = item
+        else:
+            in_rule_list = False
+        line = line.replace("**", "").replace("e.g. ", "e.g.\0").replace("i.e. ", "i.e.\0")
+        for part in _whole_quotes(sentences(line)):
+            found.append(Sentence(part.replace("\0", " "), in_rule_list))
+        if not item and line.endswith(":"):
+            in_rule_list = has(spaced(line), _INTRODUCES_RULES)
+    return found
+
+
+def list_item(line: str) -> str:
+    """Return the text of a bulleted or numbered line, or "" for any other line."""
+    mark, _, rest = line.partition(" ")
+    is_number = mark[:-1].isdigit() and len(mark) <= 3 and mark[-1] in ".)"
+    return rest.strip() if is_number or mark in ("-", "*", "•") else ""
+
+
+def _without_introduced_pastes(text: str) -> str:
+    """Drop the paragraph that follows a line such as "the log says:"; fences need no such care."""
+    if ":" not in text:
+        return text
+    kept = []
+    state = "own"
+    in_fence = False
+    for line in text.splitlines():
+        bare = line.strip()
+        if bare.startswith(("```", "~~~", '"""')):
+            in_fence, state = in_fence != (bare.count(bare[:3]) == 1), "own"
+        elif state != "own" and bare:
+            state = "pasted"
+            continue
+        elif state == "pasted":
+            state = "own"
+        elif bare.endswith(":") and not in_fence:
+            words = spaced(bare[-120:])
+            is_paste = has(words, _INTRODUCES_PASTE) and not has(words, _INTRODUCES_RULES)
+            state = "introduced" if is_paste else "own"
+        kept.append(line)
+    return "\n".join(kept)
+
+
+def _whole_quotes(parts: list[str]) -> list[str]:
+    """Join again the sentences that were split inside a quotation."""
+    joined: list[str] = []
+    for part in parts:
+        if joined and _is_inside_quote(joined[-1]):
+            joined[-1] += f" {part}"
+        else:
+            joined.append(part)
+    return joined
+
+
+def _is_inside_quote(text: str) -> bool:
+    if text.count('"') % 2 or text.count("`") % 2 or text.count("“") > text.count("”"):
+        return True
+    opened = f" {text}".rpartition(" '")
+    return bool(opened[1]) and not any(f"'{end}" in f"{opened[2]} " for end in " .,;:!?)")
