@@ -1,0 +1,1 @@
+"""Knowledge packs and agents' context contracts, as items."""

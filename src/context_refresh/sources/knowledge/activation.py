@@ -1,0 +1,184 @@
+"""Carrying out a contract: session state, required, conditional, and then the report."""
+
+from __future__ import annotations
+
+from context_refresh.base.text import one_line
+from context_refresh.base.words import mentions, searchable, words
+from context_refresh.model import make_item
+from context_refresh.sources.knowledge.conditions import evaluate
+from context_refresh.sources.knowledge.documents import OUTLINE, SKILL, TIER
+from context_refresh.sources.knowledge.levels import Load, Standing, fitted
+from context_refresh.sources.knowledge.matching import Match
+from context_refresh.sources.knowledge.targets import locate, resolve
+from context_refresh.sources.knowledge.task import Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from context_refresh.model import Item
+    from context_refresh.sources.knowledge.contracts import Contract, Source
+    from context_refresh.sources.knowledge.packs import Pack
+    from context_refresh.sources.knowledge.shelf import Shelf
+    from context_refresh.sources.knowledge.targets import Target
+
+_REQUIRED, _LOADED, _PENDING = "Required", "Conditional (loaded)", "Conditional (pending)"
+_NEGATIONS = ("no", "not", "doesnt", "dont", "unless", "without", "never")
+_AROUND_A_PATH = "`'\"()[]<>,;:!?"
+
+
+class Activation:
+    def __init__(self, shelf: Shelf, contract: Contract, task: Task, load: Load) -> None:
+        self.shelf = shelf
+        self.space = shelf.space
+        self.contract = contract
+        self.task = task
+        self.load = load
+
+    def run(self) -> list[Item]:
+        state = self.space.session_state()
+        if state:
+            self.load.resource(state)
+        lines: dict[str, list[str]] = {_REQUIRED: [], _LOADED: [], _PENDING: []}
+        if self.contract.error:
+            file = self.space.shown(self.contract.file)
+            lines[_REQUIRED].append(_line(False, file, self.contract.error))
+        for source in self.contract.sources:
+            target = resolve(self.shelf, self.contract, source.source)
+            if source.is_required:
+                lines[_REQUIRED] += self.deliver(source, target)
+                continue
+            is_met = self._is_met(source, target)
+            found = self.deliver(source, target) if is_met else self._held(target)
+            is_loaded = any(line.startswith("- [x]") for line in found)
+            lines[_LOADED if is_loaded else _PENDING] += found or [self._pending(source, target)]
+        text = "## Context Loaded\n" + "".join(
+            f"### {heading}\n" + "\n".join(found or ["(none)"]) + "\n"
+            for heading, found in lines.items()
+        )
+        if lines[_PENDING]:
+            text += f"A pending source can be loaded with the skill {SKILL}, given its path.\n"
+        return [*self.load.items, make_item("report", "Context Loaded", text, activation="manual")]
+
+    def deliver(self, source: Source, target: Target) -> list[str]:
+        """Load a source, and return its lines of the report."""
+        if target.resource:
+            error = self.load.resource(target.resource, target.section, whole=source.level == 3)
+            return [_line(False, target.written, error)] if error else self._held(target, True)
+        lines = [_line(False, target.written, target.error)] if target.error else []
+        for pack in target.packs:
+            match = Match(self.space, pack, self.task)
+            before = len(self.load.items)
+            if source.level == 1:
+                level = self.load.level_1(pack)
+            else:
+                level = self.load.level_3(pack) if source.level == 3 else self.load.by_need(match)
+            lines += self._pack_lines(target, pack, level, self.load.items[before:])
+        return lines
+
+    def is_open(self, source: Source, target: Target) -> bool | None:
+        """Tell whether the state and the files allow a source; None if only the model can tell."""
+        outcomes = []
+        if source.exists:
+            outcomes.append(self._exists(source.exists))
+        if source.condition:
+            outcome = evaluate(source.condition, self.space.value_of)
+            outcome = self._read_prose(source.condition, target) if outcome is None else outcome
+            outcomes += [] if outcome is None else [outcome]
+        return all(outcomes) if outcomes else None
+
+    def _is_met(self, source: Source, target: Target) -> bool:
+        is_open = self.is_open(source, target)
+        if is_open is False:
+            return False
+        if source.paths or source.topics:
+            text = searchable(self.task.text)
+            return any(mentions(text, topic) for topic in source.topics) or self._names_path(source)
+        if is_open is None:  # prose can't be judged, but a pack's own index can
+            matches = [Match(self.space, pack, self.task) for pack in target.packs]
+            for match in matches:
+                self.load.level_2(match, match.sections())
+        return bool(is_open)
+
+    def _read_prose(self, condition: str, target: Target) -> bool | None:
+        """Understand "When … exists", of the path that it names or else of the source."""
+        said = words(condition)
+        if said[-1:] not in (["exist"], ["exists"]) or any(word in _NEGATIONS for word in said):
+            return None
+        names = (word.strip(_AROUND_A_PATH).rstrip(".") for word in condition.split())
+        paths = [name for name in names if "/" in name or "." in name[:-2]]
+        own = [path for path in paths if target.written.endswith(path)]
+        return not target.error if paths == own else all(map(self._exists, paths))
+
+    def _exists(self, name: str) -> bool:
+        filled, unset = self.space.fill(name)
+        return not unset and bool(locate(self.shelf, self.contract, filled)[0])
+
+    def _names_path(self, source: Source) -> bool:
+        from context_refresh.base.globs import matches
+
+        root = f"{self.space.project.root}/"
+        names = (word.strip(_AROUND_A_PATH + "@").rstrip(".") for word in self.task.text.split())
+        paths = {name.removeprefix(root).removeprefix("./") for name in names}
+        paths = {path.partition(":")[0] for path in paths if "/" in path or "." in path}
+        return any(matches(glob, path) for glob in self.globs_of(source) for path in paths)
+
+    def globs_of(self, source: Source) -> list[str]:
+        from context_refresh.base.globs import GlobError
+        from context_refresh.sources.scope import compile_globs
+
+        try:
+            return compile_globs(source.paths) if source.paths else []
+        except GlobError as error:
+            cause = f"the paths of {source.source} can't be used ({error})"
+            self.space.report(self.contract.file, cause, "correct the pattern")
+            return []
+
+    def _held(self, target: Target, is_loaded: bool = False) -> list[str]:
+        """Return the lines for what the agent has of a source, however it came by it."""
+        if not target.resource:
+            return [line for pack in target.packs for line in self._pack_lines(target, pack, 0, [])]
+        name, held = f"{TIER}:{target.resource.label}", self.load.held
+        if name + OUTLINE in held and name not in held:
+            return [_line(True, target.written, "outline")]
+        if name not in held and not is_loaded:
+            document = self.space.document(target.resource) if self._has_part(name) else None
+            parts = document.find(target.section)[1] if document and target.section else []
+            if not parts or any(part.lacking(held) for part in parts):
+                return []
+        return [_line(True, target.written, "")]
+
+    def _has_part(self, name: str) -> bool:
+        return any(other.startswith(f"{name}#") for other in self.load.held)
+
+    def _pack_lines(self, target: Target, pack: Pack, level: int, sent: list[Item]) -> list[str]:
+        standing = Standing(self.space, pack, self.load.held)
+        if not standing.level:
+            return []
+        keys = [key for keys in standing.sections.values() for key in keys] + standing.files
+        if level == 2 and sent and standing.level == 3:  # the task matched all that there is
+            standing.level, keys = 2, [item.path.rpartition("#")[2] for item in sent]
+        detail = f"Level {standing.level}"
+        if standing.level == 2:
+            detail += f": {fitted(list(dict.fromkeys(keys)), 60)}"
+        elif standing.outlined:
+            detail += f"; outlined: {fitted(standing.outlined, 60)}"
+        shown = target.written if len(target.packs) == 1 else f"knowledge/{pack.name}/"
+        missing = {name: f.error for name, f in pack.files.items() if f.error and f.required}
+        folder = shown.rstrip("/")
+        unticked = [_line(False, f"{folder}/{name}", error) for name, error in missing.items()]
+        return [_line(True, shown, detail), *unticked[:10]]
+
+    def _pending(self, source: Source, target: Target) -> str:
+        said = source.condition
+        if said.partition(" ")[0].lower() in ("when", "if"):
+            said = said.partition(" ")[2]
+        either = [f"work on {', '.join(source.paths)}"] if source.paths else []
+        either += [f"a task about {', '.join(source.topics)}"] if source.topics else []
+        terms = (said, source.exists and f"{source.exists} exists", " or ".join(either))
+        condition = "; ".join(filter(None, terms)) or "on request"
+        line = _line(False, target.written, f"Load condition: {condition}")
+        return f"{line} - {target.error}" if target.error else line
+
+
+def _line(is_ticked: bool, source: str, detail: str) -> str:
+    note = f" ({one_line(detail, 400)})" if detail else ""
+    return f"- [{'x' if is_ticked else ' '}] {one_line(source, 300)}{note}"

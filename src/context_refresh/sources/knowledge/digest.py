@@ -1,0 +1,234 @@
+"""Reads a pack once, and keeps what is needed to choose from it without reading it again."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+from context_refresh.base.fastjson import value_at
+from context_refresh.base.files import MAX_FILES, UnreadableError
+from context_refresh.base.text import count_tokens, one_line
+from context_refresh.sources.knowledge import phrases, values
+from context_refresh.sources.knowledge.documents import Document, Part, Resource
+from context_refresh.sources.knowledge.listing import Lister, manifest_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from context_refresh.base.files import Reader
+
+_MOST_TOPICS = 40
+_MOST_CUES = 5000
+_SMALL_PACK = 40_000  # characters
+_MOST_INDEX_ENTRIES = 500
+_REPEATS_OF_A_FORM = 3  # a heading that recurs so often is a form to fill in, not a subject
+
+
+def digest(reader: Reader, folder: str, listed: list[str], deep: bool, trusted: bool) -> object:
+    """Return a pack's fields as JSON. `listed` are the files that a registry gives it."""
+    return _Digest(reader, folder, trusted).fields(listed, deep)
+
+
+class _Digest:
+    def __init__(self, reader: Reader, folder: str, trusted: bool) -> None:
+        self.reader = reader
+        self.folder = folder
+        self.trusted = trusted
+        self.lister = Lister(reader, trusted)
+        self.faults = self.lister.faults
+        self.manifest_file = manifest_in(folder) if reader.exists(folder) else ""
+        self.manifest: dict[str, Any] = {}
+        self.files: dict[str, dict[str, Any]] = {}
+        self.documents: dict[str, Document] = {}
+        self.cues: list[list[str]] = []
+        self.covered: set[Part] = set()
+        self.topics: list[str] = []
+
+    def fields(self, listed: list[str], deep: bool) -> dict[str, object]:
+        self._read_manifest()
+        manifest = self.manifest
+        if "available" in manifest and not manifest.get("files"):
+            return {"members": self._members(), "faults": self.faults}
+        index = _index_entries(manifest.get("semantic_index"))[:_MOST_INDEX_ENTRIES]
+        self._gather_files(listed, index, deep)
+        for entry in index:
+            self._add_entry(entry)
+        self._add_scenarios()
+        indexed = bool(self.cues)
+        self._add_terms()
+        self._add_headings()
+        if not indexed:
+            self._add_proper_names()
+        loading = values.mapping(manifest.get("loading"))
+        titles = [d.top.title for d in self.documents.values() if d.top.title]
+        return {
+            "manifest": self.manifest_file,
+            "id": one_line(values.text(manifest.get("id")), 80),
+            "title": one_line(values.text(manifest.get("name")), 80),
+            "description": one_line(values.text(manifest.get("description")) or "; ".join(titles)),
+            "priority": values.number(loading.get("priority")),
+            "auto_load": values.flag(loading.get("auto_load", manifest.get("always_load"))),
+            "indexed": indexed,
+            "listed": self.files,
+            "topics": list(dict.fromkeys(self.topics))[:_MOST_TOPICS],
+            "cues": [cue for cue in self.cues if cue[1]][:_MOST_CUES],
+            "faults": self.faults,
+        }
+
+    def _read_manifest(self) -> None:
+        if not self.manifest_file:
+            return
+        try:
+            self.manifest = values.read_mapping(self.reader, self.manifest_file, self.trusted)
+        except UnreadableError as error:
+            cause = f"{error.cause}, so the folder is read as if it had no manifest"
+            self.faults.append([self.manifest_file, cause, error.fix])
+
+    def _members(self) -> list[str]:
+        entries = map(values.mapping, values.entries(self.manifest["available"]))
+        paths = (values.relative_path(entry.get("path") or entry.get("id")) for entry in entries)
+        return [system.absolute(path, self.folder) for path in paths if path][:MAX_FILES]
+
+    def _gather_files(self, listed: list[str], index: list[dict[str, Any]], deep: bool) -> None:
+        for entry in values.entries(self.manifest.get("files")):
+            fields = values.mapping(entry)
+            description = one_line(values.text(fields.get("description")), 120)
+            required = values.flag(fields.get("required")) is not False
+            self._add_file(fields.get("path") or fields.get("file") or entry, description, required)
+        for name in listed:
+            self._add_file(name, "", True)
+        if not self.files:
+            for path in self.lister.files_in(self.folder, deep):
+                self._add_file(path[len(self.folder) + 1 :], "", False)
+        for entry in index:
+            for name in _files_of(entry):
+                self._add_file(name, "", True)
+
+    def _add_file(self, written: object, description: str, required: bool) -> None:
+        name = values.relative_path(written)
+        if not name or name in self.files or len(self.files) >= MAX_FILES:
+            return
+        path = system.absolute(name, self.folder)
+        if system.is_folder(path):
+            for below in self.lister.files_in(path):
+                self._add_file(name.rstrip("/") + below[len(path) :], "", required)
+            return
+        self.files[name] = fields = {"description": description, "required": required}
+        try:
+            text = self.reader.text(path, self.trusted)
+        except UnreadableError as error:
+            fields["error"] = error.cause
+            if error.cause != "not found":  # which the report and `knowledge list` show
+                self.faults.append([path, error.cause, error.fix])
+            return
+        fields["tokens"] = count_tokens(text)
+        self.documents[name] = Document(Resource(label=name, path=path), text)
+
+    def _add_entry(self, entry: dict[str, Any]) -> None:
+        names = _files_of(entry) or list(self.documents)
+        documents = [self.documents[name] for name in names if name in self.documents]
+        wanted = values.texts(entry.get("sections") or entry.get("section"))
+        keywords = values.phrases(entry.get("keywords") or entry.get("topics")) or wanted
+        parts = [part for name in wanted for part in self._sections_named(name, documents)]
+        self.topics += [one_line(topic, 60) for topic in [p.title for p in parts] or keywords[:1]]
+        for part in parts or [document.whole for document in documents]:
+            self.covered.add(part)
+            for cue in map(phrases.keyword_cue, keywords[:_MOST_INDEX_ENTRIES]):
+                self._add_cue(phrases.KEYWORD, cue, part)
+                for word in phrases.fragments(cue):
+                    self._add_cue(phrases.FRAGMENT, word, part)
+
+    def _sections_named(self, name: str, documents: list[Document]) -> list[Part]:
+        found = [document.find(name) for document in documents]
+        best = max((fit for fit, _ in found), default=0)
+        if documents and not best:
+            cause = f'semantic_index names the section "{one_line(name, 60)}", but no heading fits'
+            self.faults.append([self.manifest_file, cause, "write it as the heading is written"])
+        return [part for fit, parts in found if fit == best for part in parts]
+
+    def _add_scenarios(self) -> None:
+        for scenario in map(values.mapping, values.entries(self.manifest.get("scenarios"))):
+            cue = phrases.scenario_cue(values.text(scenario.get("name")))
+            for name in _files_of(scenario):
+                if name in self.documents:
+                    self._add_cue(phrases.SCENARIO, cue, self.documents[name].whole)
+
+    def _add_terms(self) -> None:
+        """Let each term of the manifest select the headings, or else the text, that has it."""
+        terms = values.mapping(value_at(self.manifest, "attributes", "terminology"))
+        for term in values.texts(list(terms.values()))[:100]:
+            cue = phrases.keyword_cue(term)
+            mains = [part for d in self.documents.values() for part in d.top.children]
+            parts = [part for part in mains if cue in phrases.heading_cues(part.title)]
+            if " " in cue and not parts:
+                leaves = (p for main in mains for p in (main, *main.below()) if not p.children)
+                parts = [part for part in leaves if term.lower() in part.body.lower()][:2]
+            for part in parts:
+                self._add_cue(phrases.KEYWORD, cue, part)
+
+    def _add_headings(self) -> None:
+        repeats: dict[str, int] = {}
+        for document in self.documents.values():
+            for part in document.top.below():
+                repeats[part.title] = repeats.get(part.title, 0) + 1
+        for name, document in self.documents.items():
+            file_title = system.basename(name).rpartition(".")[0]
+            for title in (document.top.title, file_title):
+                for cue in phrases.heading_cues(title):
+                    self._add_title(cue, document)
+            if not document.top.children:
+                self.topics.append(document.top.title or one_line(file_title, 60))
+            for part in document.top.below():
+                if repeats[part.title] < _REPEATS_OF_A_FORM:
+                    self._add_heading(part)
+
+    def _add_title(self, cue: str, document: Document) -> None:
+        if not self.covered.isdisjoint(document.parts.values()):
+            return
+        if not document.top.children:
+            self._add_cue(phrases.HEADING, cue, document.whole)
+        elif not phrases.is_plain(cue):
+            self._add_cue(phrases.TITLE, cue, document.whole)
+
+    def _add_heading(self, part: Part) -> None:
+        is_main = part.above[-1] is part.document.top
+        is_covered = not self.covered.isdisjoint((part, *part.above, *part.below()))
+        cues = phrases.heading_cues(part.title)
+        if is_main and cues and not is_covered:
+            self.topics.append(one_line(part.title, 60))
+        for cue in cues:
+            is_telling = is_main or not all(map(phrases.is_plain, cue.split()))
+            is_strong = not is_covered and is_telling and (is_main or len(part.above) < 4)
+            self._add_cue(phrases.HEADING if is_strong else phrases.MINOR, cue, part)
+
+    def _add_proper_names(self) -> None:
+        """In a small pack with no index, let "Redis" lead to the one section that has it."""
+        mains = [p for d in self.documents.values() for p in d.top.children or [d.whole]]
+        if len(mains) > _MOST_TOPICS or sum(p.end - p.start for p in mains) > _SMALL_PACK:
+            return
+        homes: dict[str, list[Part]] = {}
+        for part in mains:
+            for cue in sorted(phrases.proper_names(part.body)):
+                homes.setdefault(cue, []).append(part)
+        for cue, parts in list(homes.items())[: 3 * _MOST_TOPICS]:
+            if len(parts) == 1:
+                self._add_cue(phrases.MINOR, cue, parts[0])
+
+    def _add_cue(self, kind: str, cue: str, part: Part) -> None:
+        if len(self.cues) < _MOST_CUES:
+            self.cues.append([kind, cue, part.document.resource.label, part.key])
+
+
+def _index_entries(index: object) -> list[dict[str, Any]]:
+    """Return the entries of a list, or of a mapping from a topic to an entry or a file."""
+    if not isinstance(index, dict):
+        return [values.mapping(entry) for entry in values.entries(index) if isinstance(entry, dict)]
+    entries = []
+    for topic, entry in index.items():
+        file, _, section = values.text(entry).partition("#")
+        fields = values.mapping(entry) or {"file": file, "sections": section}
+        entries.append({**fields, "keywords": [topic, *values.phrases(fields.get("keywords"))]})
+    return entries
+
+
+def _files_of(entry: dict[str, Any]) -> list[str]:
+    return list(map(values.relative_path, values.texts(entry.get("file") or entry.get("files"))))

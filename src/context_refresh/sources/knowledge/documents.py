@@ -1,0 +1,185 @@
+"""A knowledge file as a tree of sections, each of which can be sent as an item."""
+
+from __future__ import annotations
+
+from context_refresh.base.text import count_tokens, one_line
+from context_refresh.base.words import searchable
+from context_refresh.model import Record, make_item
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    from context_refresh.model import Item
+
+TIER = "knowledge"
+SKILL = "context-refresh:knowledge"
+OUTLINE = " (outline)"
+OPENING = " (opening)"  # what stands above a section's first subsection
+OUTLINE_OVER = 2000
+LARGEST_OUTLINE = 1400
+
+
+class Resource(Record):
+    """A file of a pack, or one that a contract names."""
+
+    label: str  # the pack's name and the path in it; outside a pack, the same as `shown`
+    path: str
+    shown: str  # relative to the project
+    trusted = False
+    description = ""
+    required = False
+    tokens = 0
+    error = ""
+    share = LARGEST_OUTLINE  # its tokens at level 3: an outline if it has more, left out at 0
+
+
+class Part:
+    """A heading with all that stands under it, or a whole file, whose key is ""."""
+
+    def __init__(self, document: Document, key: str, title: str, start: int, end: int) -> None:
+        self.document = document
+        self.key = key
+        self.title = title
+        self.start = start
+        self.end = end
+        self.above: list[Part] = []  # outermost first
+        self.children: list[Part] = []
+
+    @property
+    def label(self) -> str:
+        return self.document.resource.label + (f"#{self.key}" if self.key else "")
+
+    @property
+    def body(self) -> str:
+        return self.document.text[self.start : self.end]
+
+    def below(self) -> Iterator[Part]:
+        for child in self.children:
+            yield child
+            yield from child.below()
+
+    def item(self) -> Item:
+        return self._item("", self.body)
+
+    def opening(self) -> Item | None:
+        """Return the text above the first subsection, unless that is only the heading."""
+        text = self.document.text[self.start : self.children[0].start] if self.children else ""
+        rest = text.partition("\n")[2] if self.key else text
+        return self._item(OPENING, text) if rest.strip(" \t\n-=") else None
+
+    def outline(self) -> Item:
+        from context_refresh.base.outline import outline
+
+        resource = self.document.resource
+        size = LARGEST_OUTLINE if self.key else resource.share or LARGEST_OUTLINE
+        where = (
+            f"[An outline of about {count_tokens(self.body):,} tokens. "
+            f"The rest is in {resource.shown}]"
+        )
+        kept = outline(self.body, max(size - count_tokens(where) - 1, 0))
+        return self._item(OUTLINE, f"{kept.rstrip()}\n{where}")
+
+    def lacking(self, held: Mapping[str, str], outlined: bool = False) -> list[Item]:
+        """Return what an agent needs in order to have all of this part, or its outline."""
+        for part in (*self.above, self):
+            if f"{TIER}:{part.label}" in held:
+                return unheld([part.item()], held)
+        rest = self._rest(held)
+        if outlined:
+            summary = self.outline()
+            if summary.name in held or sum(item.tokens for item in rest) > summary.tokens:
+                return unheld([summary], held)
+        return rest
+
+    def _rest(self, held: Mapping[str, str]) -> list[Item]:
+        names = (f"{TIER}:{part.label}" for part in (self, *self.below()))
+        if f"{TIER}:{self.label}" in held or not any(
+            name in held or name + OPENING in held for name in names
+        ):
+            return unheld([self.item()], held)
+        opening = self.opening()
+        rest = unheld([opening] if opening else [], held)
+        return rest + [item for child in self.children for item in child._rest(held)]
+
+    def _item(self, form: str, text: str) -> Item:
+        trail = "".join(f"{'#' * n} {part.title}\n" for n, part in enumerate(self.above) if n)
+        text = text.strip("\n").rstrip()
+        if self.key:
+            text = text.removesuffix("\n\n---")
+        resource = self.document.resource
+        return make_item(
+            TIER,
+            self.label + form,
+            f"{trail}{text}\n",
+            file=resource.path,
+            activation="manual",
+            description="" if self.key else resource.description,
+        )
+
+
+class Document:
+    def __init__(self, resource: Resource, text: str) -> None:
+        self.resource = resource
+        self.text = text
+        self.whole = Part(self, "", "", 0, len(text))
+        self.parts = {"": self.whole}
+        self.top = self.whole  # or the title, if one heading stands over all the others
+        if not resource.path.lower().endswith((".yaml", ".yml")):  # there, # starts a comment
+            self._divide()
+
+    def item_at(self, label: str) -> Item | None:
+        """Return the present text of an item that was once made from this file."""
+        for form in ("", OUTLINE, OPENING):
+            key = label[len(self.resource.label) :].removesuffix(form)
+            part = self.parts.get(key[1:]) if key[:1] in ("", "#") else None
+            if part:
+                return (
+                    part.opening() if form == OPENING else part.outline() if form else part.item()
+                )
+        return None
+
+    def find(self, wanted: str) -> tuple[int, list[Part]]:
+        """Return how well the best headings fit a loose name, from 3 to 0, and those headings."""
+        words = searchable(wanted).split()
+        best = (0, 0)
+        found: list[Part] = []
+        for part in self.whole.below():
+            title = searchable(part.title).split()
+            if words in (title, searchable(part.key).split()) or "".join(words) == "".join(title):
+                fit = 3
+            elif set(words) <= set(title):
+                fit = 2 if part is not self.top else 1
+            else:
+                continue
+            rank = (fit, -len(part.above))
+            if rank > best:
+                best, found = rank, []
+            if rank == best:
+                found.append(part)
+        return (best[0], found) if words else (0, [])
+
+    def _divide(self) -> None:
+        from context_refresh.base.sections import sections
+
+        found = sections(self.text)
+        titled = bool(found) and found[0].level == 1 and found[0].end == len(self.text)
+        path = [self.whole]
+        repeats: dict[str, int] = {}
+        for section in found:
+            del path[len(section.trail) :]
+            title = one_line(section.title, 100) or "(untitled)"
+            key = title if path[-1] in (self.whole, self.top) else f"{path[-1].key} > {title}"
+            while key in self.parts:
+                repeats[key] = repeats.get(key, 1) + 1
+                key = f"{key} ({repeats[key]})"
+            part = self.parts[key] = Part(self, key, title, section.start, section.end)
+            part.above = path[:]
+            path[-1].children.append(part)
+            path.append(part)
+            if titled and section is found[0]:
+                self.top = part
+
+
+def unheld(items: list[Item], held: Mapping[str, str]) -> list[Item]:
+    return [item for item in items if held.get(item.name) != item.version]

@@ -1,0 +1,79 @@
+"""What earlier scans worked out, kept for as long as the files behind it are unchanged."""
+
+from __future__ import annotations
+
+import time
+
+from context_refresh import __version__
+from context_refresh.base import fastjson, system
+from context_refresh.sources.knowledge.locate import twin
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from context_refresh.base.files import Reader
+
+FORMAT = 1
+_MOST_ENTRIES = 5000
+_SAVE_EVERY = 1.0  # seconds, so that a hook that runs out of time still leaves progress
+
+
+class Index:
+    def __init__(self, folder: str, reader: Reader) -> None:
+        self._file = f"{folder}/knowledge.json" if folder else ""
+        self._reader = reader
+        self._header = {"format": FORMAT, "plugin": __version__, "folders": reader.folders}
+        self._entries = self._load()
+        self._used: set[str] = set()
+        self._changed = False
+        self._saved_at = time.monotonic()
+
+    def recall(self, key: str, build: Callable[[Reader], Any], given: object = None) -> Any:
+        """Return the JSON value that `build` makes from `given` and the files that it reads."""
+        entry = self._entries.get(key)
+        self._used.add(key)
+        if not _is_current(entry, given):
+            reader = twin(self._reader)
+            value = build(reader)
+            self._entries[key] = {"given": given, "value": value, "read": reader.watched}
+            self._changed = True
+            if time.monotonic() - self._saved_at > _SAVE_EVERY:
+                self.save()
+        return self._entries[key]["value"]
+
+    def stamps_behind(self, key: str) -> dict[str, str]:
+        return fastjson.object_at(self._entries, key, "read")
+
+    def save(self) -> None:
+        if not (self._changed and self._file):
+            return
+        kept = self._entries
+        if len(kept) > min(_MOST_ENTRIES, 2 * len(self._used) + 200):
+            kept = {key: entry for key, entry in kept.items() if key in self._used}
+        try:
+            system.make_folder(system.parent(self._file))
+            system.replace_file(self._file, fastjson.dumps({**self._header, "entries": kept}))
+        except OSError:  # the index only saves time
+            self._file = ""
+        self._changed = False
+        self._saved_at = time.monotonic()
+
+    def _load(self) -> dict[str, Any]:
+        try:
+            stored = fastjson.loads(system.read_bytes(self._file))
+        except (OSError, ValueError):
+            return {}
+        if fastjson.number_at(stored, "format") > FORMAT:
+            self._file = ""
+        if any(fastjson.value_at(stored, key) != value for key, value in self._header.items()):
+            return {}
+        return fastjson.object_at(stored, "entries")
+
+
+def _is_current(entry: object, given: object) -> bool:
+    if not isinstance(entry, dict) or "value" not in entry or entry.get("given") != given:
+        return False
+    stamps = fastjson.object_at(entry, "read")
+    return all(system.stamp(path) == stamp for path, stamp in stamps.items())

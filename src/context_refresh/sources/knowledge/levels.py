@@ -1,0 +1,188 @@
+"""The three levels: a pack's manifest, its matching sections, and all of it."""
+
+from __future__ import annotations
+
+from context_refresh.base.text import count_tokens, one_line
+from context_refresh.model import make_item
+from context_refresh.sources.knowledge.documents import (
+    LARGEST_OUTLINE,
+    OPENING,
+    OUTLINE,
+    OUTLINE_OVER,
+    SKILL,
+    TIER,
+    unheld,
+)
+from context_refresh.sources.knowledge.packs import LEFT_OUT_NOTE, LEVEL_1, LEVEL_2
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+    from context_refresh.model import Item
+    from context_refresh.sources.knowledge.documents import Part, Resource
+    from context_refresh.sources.knowledge.matching import Match
+    from context_refresh.sources.knowledge.packs import Pack
+    from context_refresh.sources.knowledge.workspace import Workspace
+
+MANIFEST = "manifest.yaml"
+LEFT_OUT = "(files left out)"
+
+
+class Load:
+    """Collects what an agent lacks. What it is given counts as held from then on."""
+
+    def __init__(self, space: Workspace, held: Mapping[str, str]) -> None:
+        self.space = space
+        self.held = dict(held)
+        self.items: list[Item] = []
+
+    def add(self, items: Iterable[Item]) -> None:
+        for item in unheld(list(items), self.held):
+            self.held[item.name] = item.version
+            self.items.append(item)
+
+    def by_need(self, match: Match) -> int:
+        """Load a pack that is needed at the level that the task calls for, and return that."""
+        pack = match.pack
+        if pack.always or (not pack.indexed and pack.tokens <= LEVEL_2):
+            return self.level_3(pack)  # there is nothing to choose, or nothing to save
+        return self.by_task(match)
+
+    def by_task(self, match: Match) -> int:
+        parts = match.sections(is_needed=True)
+        if parts:
+            return self.level_2(match, parts)
+        return self.level_3(match.pack) if match.task.is_clear else self.level_1(match.pack)
+
+    def level_1(self, pack: Pack, again: bool = False) -> int:
+        """Load the manifest, unless the agent is past that level."""
+        if again or Standing(self.space, pack, self.held).level < 2:
+            self.add([manifest_item(pack)])
+        return 1
+
+    def level_2(self, match: Match, parts: Sequence[Part]) -> int:
+        """Load the first sections that fit. What is held plays no part, so a repeat sends none."""
+        room = LEVEL_2
+        taken: set[Part] = set()
+        waiting = list(reversed(parts))
+        while waiting:
+            part = waiting.pop()
+            if not taken.isdisjoint((part, *part.above)):
+                continue
+            tokens = part.item().tokens
+            if tokens <= room:
+                self.add(part.lacking(self.held))
+            elif part.children and (tokens > LEVEL_2 or not part.key):
+                opening = part.opening()
+                if opening and opening.tokens <= room // 3:
+                    room -= opening.tokens
+                    self._add_piece(part, opening)
+                waiting += sorted(reversed(part.children), key=match.shared)
+                continue
+            elif tokens > LEVEL_2 and room >= LARGEST_OUTLINE:
+                tokens = part.outline().tokens
+                self.add(part.lacking(self.held, outlined=True))
+            else:
+                continue
+            room -= tokens
+            taken.add(part)
+        return 2
+
+    def level_3(self, pack: Pack, whole: bool = False) -> int:
+        for file in pack.readable:
+            document = self.space.document(file) if file.share or whole else None
+            if document:
+                outlined = file.share < file.tokens and not whole
+                self.add(document.whole.lacking(self.held, outlined))
+        note = left_out_item(pack)
+        self.add([note] if note and not whole else [])
+        return 3
+
+    def resource(self, resource: Resource, section: str = "", whole: bool = False) -> str:
+        """Load a file, or a section of it; return the cause if that can't be done."""
+        document = self.space.document(resource)
+        if document is None:
+            return resource.error
+        parts = document.find(section)[1] if section else [document.whole]
+        for part in parts:
+            if part.body.strip():
+                outlined = count_tokens(part.body) > OUTLINE_OVER and not whole
+                self.add(part.lacking(self.held, outlined))
+        return "" if parts else "no heading fits"
+
+    def _add_piece(self, part: Part, piece: Item) -> None:
+        if not any(f"{TIER}:{above.label}" in self.held for above in (*part.above, part)):
+            self.add([piece])
+
+
+class Standing:
+    """How much of a pack an agent holds."""
+
+    def __init__(self, space: Workspace, pack: Pack, held: Mapping[str, str]) -> None:
+        self.files: list[str] = []  # held whole, or as an outline
+        self.outlined: list[str] = []
+        self.sections: dict[str, list[str]] = {}
+        prefix = f"{TIER}:{pack.name}/"
+        names = [name for name in held if name.startswith(prefix)]
+        self.level = int(prefix + MANIFEST in held)
+        for name, file in pack.files.items() if names else ():
+            self._place(space, name, file, held, names)
+        if self.files or self.sections:
+            planned = (name for name, file in pack.files.items() if file.tokens and file.share)
+            self.level = 3 if all(name in self.files for name in planned) else 2
+
+    def _place(
+        self, space: Workspace, name: str, file: Resource, held: Mapping[str, str], names: list[str]
+    ) -> None:
+        whole = f"{TIER}:{file.label}"
+        keys = [other[len(whole) + 1 :] for other in names if other.startswith(f"{whole}#")]
+        document = space.document(file) if keys and whole not in held else None
+        if whole in held or (document and not document.whole.lacking(held)):
+            self.files.append(name)
+        elif whole + OUTLINE in held:
+            self.files.append(name)
+            self.outlined.append(name)
+        elif keys:
+            plain = (key.removesuffix(OUTLINE).removesuffix(OPENING) for key in keys)
+            self.sections[name] = list(dict.fromkeys(plain))
+
+
+def manifest_item(pack: Pack) -> Item:
+    """Return a pack's manifest, cut down to what helps to choose from it."""
+    title = f" ({pack.title})" if pack.title else ""
+    head = one_line(f"Knowledge pack {pack.name}{title}: {pack.description}", 200).rstrip(": ")
+    tail = f'More: skill {SKILL} with "{pack.name} TOPIC", or read {pack.shown}/'
+    room = LEVEL_1 - count_tokens(f"{head}\nFiles: \nTopics: \n{tail}\n")
+    files = {name: file for name, file in pack.files.items() if file.required or not file.error}
+    notes = {name: file.error or file.description for name, file in files.items()}
+    described = [f"{name} ({note})" if note else name for name, note in notes.items()]
+    if count_tokens(", ".join(described)) > room * 2 // 3:
+        described = [
+            f"{name} ({file.error})" if file.error else name for name, file in files.items()
+        ]
+    listed = fitted(described, room * 2 // 3)
+    topics = fitted(pack.topics, room - count_tokens(listed))
+    lines = (head, f"Files: {listed or 'none yet'}", topics and f"Topics: {topics}", tail)
+    text = "".join(f"{line}\n" for line in lines if line)
+    file = pack.manifest or pack.folder
+    return make_item(TIER, f"{pack.name}/{MANIFEST}", text, file=file, activation="manual")
+
+
+def left_out_item(pack: Pack) -> Item | None:
+    names = [name for name, file in pack.files.items() if file.tokens and not file.share]
+    if not names:
+        return None
+    head = f"Left out for size, and to be read in {pack.shown}/: "
+    text = head + fitted(names, LEFT_OUT_NOTE - count_tokens(head)) + "\n"
+    return make_item(TIER, f"{pack.name}/{LEFT_OUT}", text, file=pack.folder, activation="manual")
+
+
+def fitted(names: Sequence[str], room: int) -> str:
+    """Return as many of the names as fit in `room` tokens, and a count of the others."""
+    kept: list[str] = []
+    for name in names:
+        if count_tokens(", ".join([*kept, name, "and 1,000 more"])) > room:
+            return ", ".join([*kept, f"and {len(names) - len(kept):,} more"])
+        kept.append(one_line(name, 300))
+    return ", ".join(kept)

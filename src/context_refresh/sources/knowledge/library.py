@@ -1,0 +1,187 @@
+"""A project's knowledge, and the questions that the engine and the commands ask of it."""
+
+from __future__ import annotations
+
+from context_refresh.base.text import one_line
+from context_refresh.model import make_item
+from context_refresh.sources.knowledge.cues import compile_cues
+from context_refresh.sources.knowledge.documents import TIER
+from context_refresh.sources.knowledge.levels import Load, left_out_item, manifest_item
+from context_refresh.sources.knowledge.matching import Match, cues_of
+from context_refresh.sources.knowledge.shelf import Shelf
+from context_refresh.sources.knowledge.task import Task
+from context_refresh.sources.knowledge.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Mapping, Sequence
+
+    from context_refresh.base.files import Reader
+    from context_refresh.config.settings import Settings
+    from context_refresh.model import Item, Project
+    from context_refresh.sources.knowledge.contracts import Contract
+    from context_refresh.sources.knowledge.documents import Resource
+    from context_refresh.sources.knowledge.packs import Pack
+    from context_refresh.sources.knowledge.targets import Target
+
+_PACKS_PER_TASK = 3
+_MOST_PACKS_TRIED = 8
+
+
+class Library:
+    """Bad input never raises: it is listed in `problems`, and the rest loads."""
+
+    def __init__(
+        self, project: Project, settings: Settings, reader: Reader, cache_folder: str
+    ) -> None:
+        self.space = Workspace(project, settings, reader, cache_folder)
+        self.shelf = Shelf(self.space)
+        self.problems = self.space.problems
+        self._contracts: dict[str, Contract] | None = None
+        self.space.index.save()
+
+    @property
+    def contracts(self) -> dict[str, Contract]:
+        if self._contracts is None:
+            from context_refresh.sources.knowledge.contracts import read_contracts
+
+            self._contracts = read_contracts(self.space)
+        return self._contracts
+
+    def survey(self, loaded: Collection[str]) -> list[Item]:
+        """Return what always loads, what a path or a topic may bring, and what is loaded."""
+        items = {item.name: item for item in self._always()}
+        for item in items.values():
+            item.activation = "always"
+        for contract in self.contracts.values():
+            self._add_conditional(contract, items)
+        for name in loaded:
+            tier, _, label = name.partition(":")
+            present = self._present(label) if tier == TIER and name not in items else None
+            if present:
+                items[name] = present
+        self.shelf.watch()
+        self.space.index.save()
+        return list(items.values())
+
+    def cues(self) -> str:
+        return compile_cues(cue[1] for pack in self.shelf.packs for cue in cues_of(pack))
+
+    def for_task(self, task: str, held: Mapping[str, str]) -> list[Item]:
+        load = self._load(held)
+        self._load_for(Task(task), load)
+        return load.items
+
+    def for_request(self, args: str, held: Mapping[str, str]) -> list[Item]:
+        from context_refresh.sources.knowledge.requests import RefusedError, Request
+
+        load = Load(self.space, held)
+        request = Request(self.shelf, load, self._targets)
+        try:
+            if args.strip().lower() in ("", "list"):
+                return [_answer(request.listing())]
+            if not request.answer(args) and not self._load_for(Task(args), load):
+                unknown = f'No pack, file or topic is named "{one_line(args, 80)}".'
+                return [_answer(f"{unknown}\n{request.listing()}")]
+        except RefusedError as refusal:
+            return [*load.items, _answer(str(refusal))]
+        finally:
+            self.space.index.save()
+        return load.items or [_answer(f'"{one_line(args, 80)}" is already loaded, above.')]
+
+    def for_agent(self, agent_type: str, task: str, held: Mapping[str, str]) -> list[Item]:
+        contract = self.contracts.get(agent_type.casefold())
+        items = []
+        if contract:
+            from context_refresh.sources.knowledge.activation import Activation
+
+            items = Activation(self.shelf, contract, Task(task), Load(self.space, held)).run()
+        self.space.index.save()
+        return items
+
+    def _load_for(self, task: Task, load: Load) -> bool:
+        """Load what the task's own words select; tell whether they select anything."""
+        every = (Match(self.space, pack, task) for pack in self.shelf.packs if pack.tokens)
+        matches = [match for match in every if match.met or match.is_named]
+        matches.sort(key=lambda match: (not match.is_named, -len(match.met)))
+        del matches[_MOST_PACKS_TRIED:]
+        rivals = [match for match in matches if not match.pack.on_request]
+        found = [(match, match.sections(rivals=rivals)) for match in matches]
+        found = [(match, parts) for match, parts in found if parts or match.is_named]
+        found.sort(key=lambda pair: (not pair[0].is_called, -pair[0].strength))
+        for match, parts in found[:_PACKS_PER_TASK]:
+            if match.is_called and not parts:
+                load.by_task(match)
+            elif parts := parts or match.nearest(3):
+                load.level_2(match, parts)
+            elif not any(others for _, others in found):
+                load.level_1(match.pack)
+        return bool(found)
+
+    def _always(self) -> list[Item]:
+        load = Load(self.space, {})
+        for pack in self.shelf.packs:
+            if pack.always:
+                load.level_3(pack)
+        return load.items
+
+    def _load(self, held: Mapping[str, str]) -> Load:
+        """Start from what the agent holds, and what it is given whatever its task."""
+        return Load(self.space, {**held, **{item.name: item.version for item in self._always()}})
+
+    def _add_conditional(self, contract: Contract, items: dict[str, Item]) -> None:
+        from context_refresh.sources.knowledge.activation import Activation
+        from context_refresh.sources.knowledge.targets import resolve
+
+        for source in contract.sources:
+            if source.is_required or not (source.paths or source.topics):
+                continue
+            activation = Activation(self.shelf, contract, Task(""), Load(self.space, {}))
+            target = resolve(self.shelf, contract, source.source)
+            globs = activation.globs_of(source)
+            if activation.is_open(source, target) is False or not (globs or source.topics):
+                continue
+            activation.deliver(source, target)
+            for found in activation.load.items:
+                item = items.setdefault(found.name, found)
+                if item.activation != "always":
+                    item.activation = "conditional"
+                    item.agents = _joined(item.agents, [contract.agent])
+                    item.topics = _joined(item.topics, source.topics)
+                    item.paths = _joined(item.paths, source.paths)
+                    item.globs = _joined(item.globs, globs)
+
+    def _present(self, label: str) -> Item | None:
+        """Return the present text of an item. Only what is still declared can be read."""
+        item = self._item_at(label, self.shelf.packs, None)
+        item = item or self._item_at(label, (), self.space.session_state())
+        for target in () if item else self._targets():
+            item = self._item_at(label, target.packs, target.resource)
+            if item:
+                break
+        return item
+
+    def _item_at(self, label: str, packs: Sequence[Pack], loose: Resource | None) -> Item | None:
+        packs = [pack for pack in packs if label.startswith(f"{pack.name}/")]
+        for file in [*(file for pack in packs for file in pack.files.values()), loose]:
+            document = self.space.document(file) if file and label.startswith(file.label) else None
+            item = document.item_at(label) if document else None
+            if item:
+                return item
+        notes = (make(pack) for pack in packs for make in (manifest_item, left_out_item))
+        return next((item for item in notes if item and item.path == label), None)
+
+    def _targets(self) -> Iterator[Target]:
+        from context_refresh.sources.knowledge.targets import resolve
+
+        for contract in self.contracts.values():
+            for source in contract.sources:
+                yield resolve(self.shelf, contract, source.source)
+
+
+def _joined(first: Sequence[str], second: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*first, *second]))
+
+
+def _answer(text: str) -> Item:
+    return make_item("report", "knowledge", f"{text}\n", activation="manual")

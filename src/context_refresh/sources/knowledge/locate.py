@@ -1,0 +1,60 @@
+"""Where knowledge may be. A project without any imports nothing else of this package."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+from context_refresh.base.files import MAX_FILES, Reader, UnreadableError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from context_refresh.config.settings import Settings
+    from context_refresh.model import Project
+
+CONTRACT_KEY = "context_contract"
+_REGISTRIES = (".ai-agents/registry.yaml", ".claude/registry.yaml")
+_WATCHED_AGENTS = 30  # every watched path costs a stat on every event
+
+
+def has_knowledge(project: Project, settings: Settings, reader: Reader) -> bool:
+    if find_registry(project, settings, reader):
+        return True
+    if any(reader.exists(f"{home}/.claude/knowledge") for home in project.homes):
+        return True
+    unwatched = twin(reader)
+    for number, (path, trusted) in enumerate(agent_files(project, reader)):
+        try:
+            text = (reader if number < _WATCHED_AGENTS else unwatched).text(path, trusted)
+        except UnreadableError:
+            continue
+        if CONTRACT_KEY in text:
+            return True
+    return False
+
+
+def find_registry(project: Project, settings: Settings, reader: Reader) -> str:
+    """Return the registry's path, or "". One that the settings name need not exist."""
+    if settings.registry:
+        path = system.absolute(settings.registry.replace("\\", "/"), project.root)
+        return f"{path}/registry.yaml" if system.is_folder(path) else path
+    folders = dict.fromkeys([*reversed(project.homes), project.root])
+    places = (f"{folder}/{name}" for folder in folders for name in _REGISTRIES)
+    return next((path for path in places if reader.exists(path)), "")
+
+
+def agent_files(project: Project, reader: Reader) -> list[tuple[str, bool]]:
+    """Return each agent file and whether it is the user's own; the first of a name wins."""
+    folders = {f"{home}/.claude/agents": False for home in reversed(project.homes)}
+    folders[f"{project.user_folder}/agents"] = True
+    return [
+        (path, trusted)
+        for folder, trusted in folders.items()
+        for path in reader.walk(folder, trusted, depth=3)[:MAX_FILES]
+        if path.lower().endswith(".md")
+    ]
+
+
+def twin(reader: Reader) -> Reader:
+    """Return a reader with the same guards and a watch list of its own."""
+    other = Reader([])
+    other.folders = reader.folders
+    return other

@@ -1,0 +1,82 @@
+"""A pack, as its manifest, its files and the registry describe it."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+from context_refresh.base.text import printable
+from context_refresh.model import Record
+from context_refresh.sources.knowledge.documents import LARGEST_OUTLINE, OUTLINE_OVER, Resource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+LEVEL_1, LEVEL_2, LEVEL_3 = 200, 1500, 5000  # the most tokens of each
+LEFT_OUT_NOTE = 150
+_HEADER = 15  # about what the line above an item costs
+_SMALL_OUTLINE, _FAIR_OUTLINE = 200, 600
+
+
+class Pack(Record):
+    name: str  # its path under knowledge/
+    folder: str
+    shown: str  # relative to the project
+    listed: dict[str, dict[str, Any]]
+    manifest = ""  # its file, unless it is derived from the headings
+    id = ""
+    title = ""
+    description = ""
+    priority = 100
+    always = False
+    on_request = False  # its condition is false, so only its name or a contract selects it
+    indexed = False  # its manifest says which task needs what
+    trusted = False
+    topics: Sequence[str] = ()
+    cues: Sequence[Sequence[str]] = ()
+    _files: dict[str, Resource] | None = None
+
+    @property
+    def files(self) -> dict[str, Resource]:
+        if self._files is None:
+            self._files = {name: self.resource(name) for name in self.listed}
+            _share_level_3(self.readable)
+        return self._files
+
+    @property
+    def readable(self) -> list[Resource]:
+        return [file for file in self.files.values() if not file.error and file.tokens]
+
+    @property
+    def tokens(self) -> int:
+        return sum(fields.get("tokens", 0) for fields in self.listed.values())
+
+    def resource(self, name: str) -> Resource:
+        plain = printable(name).replace("\n", " ")
+        return Resource(
+            label=f"{self.name}/{plain}",
+            path=system.absolute(name, self.folder),
+            shown=f"{self.shown}/{plain}",
+            trusted=self.trusted,
+            **self.listed.get(name, {}),
+        )
+
+
+def _share_level_3(files: list[Resource]) -> None:
+    """Give each file its tokens: first a little to all, then small files whole, then the rest."""
+    room = LEVEL_3 - LEFT_OUT_NOTE
+    admitted = []
+    for file in sorted(files, key=lambda file: not file.required):
+        least = min(file.tokens, _SMALL_OUTLINE)
+        file.share = least if least + _HEADER <= room else 0
+        if file.share:
+            room -= least + _HEADER
+            admitted.append(file)
+    for file in sorted(admitted, key=lambda file: file.tokens <= OUTLINE_OVER):
+        wanted = _FAIR_OUTLINE if file.tokens > OUTLINE_OVER else file.tokens
+        if wanted - file.share <= room:
+            room -= wanted - file.share
+            file.share = wanted
+    outlined = [file for file in admitted if file.share < file.tokens]
+    for file in outlined:
+        file.share = min(file.share + room // len(outlined), LARGEST_OUTLINE)

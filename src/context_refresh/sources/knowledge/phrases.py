@@ -1,0 +1,88 @@
+"""Turning keywords, scenarios, names and headings into cues."""
+
+from __future__ import annotations
+
+from context_refresh.base.words import words
+from context_refresh.sources.knowledge.cues import UNSPACED, stem
+from context_refresh.sources.knowledge.vocabulary import EVERYDAY, FILLER, STRUCTURAL
+
+# The kinds of cue. A pack's cue is [kind, stems, file, section].
+KEYWORD = "keyword"  # of the semantic index, or a term of the manifest
+SCENARIO = "scenario"
+HEADING = "heading"  # a main heading that the index does not cover
+MINOR = "minor"  # any other heading, or a name that only one section of a plain folder has
+FRAGMENT = "fragment"  # one telling word of a longer keyword
+TITLE = "title"  # of a file that has sections
+NAME = "name"  # of the pack
+CALL = "call"  # "the payments pack"
+
+_ARTICLES = ("a", "an", "the")
+_BREAKS = str.maketrans(dict.fromkeys("():,&—–、（）：", "|"))
+_LONGEST = 8
+
+
+def keyword_cue(phrase: str) -> str:
+    return _cue([word for word in _words(phrase) if word not in _ARTICLES])
+
+
+def scenario_cue(name: str) -> str:
+    return _cue([word for word in _words(name) if stem(word) not in FILLER])
+
+
+def heading_cues(title: str) -> list[str]:
+    """Return a cue for each subject: "2. Deploys and rollbacks (CD)" has three."""
+    first, _, rest = title.partition(" ")
+    title = rest if not first.strip("0123456789.)") else title
+    pieces = title.lower().translate(_BREAKS)
+    for word in ("and", "or", "vs", "vs.", "-", "/"):
+        pieces = pieces.replace(f" {word} ", "|")
+    cues = []
+    for piece in pieces.split("|"):
+        kept = [word for word in _words(piece) if stem(word) not in FILLER]
+        if kept[:1] == ["key"] and len(kept) == 2 and stem(kept[1]) in STRUCTURAL:
+            continue  # "Key points"
+        telling = [word for word in kept if stem(word) not in STRUCTURAL]
+        if len(telling) == 1 and stem(telling[0]) in EVERYDAY:
+            telling = kept  # "Dependency Rule" says more than "dependency"
+        if any(len(word) > 1 and not word.isdigit() for word in telling):
+            cues.append(_cue(telling))
+    return cues
+
+
+def name_cue(name: str) -> str:
+    """Return the cue for a name, unless people use that name for other things all day."""
+    cue = keyword_cue(name)
+    return "" if is_plain(cue) or all(word in STRUCTURAL for word in cue.split()) else cue
+
+
+def proper_names(text: str) -> set[str]:
+    """Return cues for what a text writes in bold, or with a capital inside a sentence."""
+    prose = "".join(text.split("```")[::2])
+    found = [bold for bold in prose.split("**")[1::2] if len(bold) < 40]
+    for line in prose.split("\n"):
+        said = [] if line.startswith(("#", "|")) else line.split()
+        pairs = zip(said, said[1:])
+        found += [word for last, word in pairs if word[0].isupper() and last.rstrip(",").isalpha()]
+    return {cue for cue in map(name_cue, found) if len(cue) > 2}
+
+
+def fragments(cue: str) -> list[str]:
+    stems = cue.split()
+    return [word for word in stems if len(stems) > 1 and len(word) > 3 and not is_plain(word)]
+
+
+def is_plain(word: str) -> bool:
+    return word in EVERYDAY or word in FILLER or word in STRUCTURAL
+
+
+def _words(text: str) -> list[str]:
+    if not text.isascii():  # emoji and other ornaments
+        text = "".join(c if c < "\u2000" or c.isalnum() or c == "’" else " " for c in text)
+    return words(text)
+
+
+def _cue(found: list[str]) -> str:
+    joined = "".join(found)
+    if not joined.isascii() and max(joined) >= UNSPACED:
+        return UNSPACED + joined
+    return " ".join(map(stem, found[:_LONGEST]))
