@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from context_refresh.base.globs import split_list
 
+MAX_LENGTH = 65_536
+
 _MAX_DEPTH = 4  # how far down a value that is not YAML is still taken apart
 
 
@@ -31,6 +33,8 @@ def read(block: str) -> dict[str, object]:
     """Return the keys and values of a frontmatter block."""
     from context_refresh.base.yaml_subset import YamlError, loads
 
+    if len(block) > MAX_LENGTH:
+        raise HeaderError(f"the header is over {MAX_LENGTH:,} characters long")
     try:
         header = loads(block, text_keys=True)
     except YamlError:
@@ -101,6 +105,8 @@ def _opening_comment(text: str) -> list[str]:
     start = 0
     while text.startswith("#", start):
         end = text.find("\n", start) + 1 or len(text)
+        if end > MAX_LENGTH:
+            break
         lines.append(_untab(text[start + 1 : end].rstrip()))
         start = end
     return lines

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Sequence
 
 MAX_LENGTH = 1000
 MAX_ALTERNATIVES = 256
+MAX_EXPANDED_LENGTH = 16_000  # matching takes time in step with this
 
 _TOO_MANY = f"its braces give more than {MAX_ALTERNATIVES} alternatives"
 _DOTS = (".", "..")
@@ -40,6 +41,8 @@ def expand(pattern: str) -> list[str]:
     if len(pattern) > MAX_LENGTH:
         raise GlobError(f"it is over {MAX_LENGTH:,} characters long")
     patterns = _expand_braces(pattern) if "{" in pattern else [pattern]
+    if sum(map(len, patterns)) > MAX_EXPANDED_LENGTH:
+        raise GlobError(f"its braces expand to over {MAX_EXPANDED_LENGTH:,} characters")
     if "[" in pattern:
         for name in dict.fromkeys("/".join(patterns).split("/")):
             _character_sets(name)
@@ -49,7 +52,9 @@ def expand(pattern: str) -> list[str]:
 def matches(pattern: str, path: str) -> bool:
     """Say whether a brace-free pattern matches the whole of a relative POSIX path."""
     wanted = pattern.split("/")
-    if not _name_matches(wanted[-1], path.rpartition("/")[2]) or not wanted[0]:
+    if not wanted[0] or not _name_matches(wanted[-1], path.rpartition("/")[2]):
+        return False
+    if any(name.isalnum() and name not in path for name in wanted):
         return False
     if wanted[-1] == "**":
         wanted.append("*")
@@ -61,11 +66,11 @@ def wildcard(pattern: str, text: str) -> bool:
     """Say whether the whole text matches a pattern in which only `*` is special."""
     if "*" not in pattern:
         return pattern == text
-    first, *middle, last = pattern.split("*")
-    position, end = len(first), len(text) - len(last)
-    if position > end or not text.startswith(first) or not text.endswith(last):
+    pieces = pattern.split("*")
+    position, end = len(pieces[0]), len(text) - len(pieces[-1])
+    if not text.endswith(pieces[-1]) or not text.startswith(pieces[0]) or position > end:
         return False
-    for piece in middle:
+    for piece in pieces[1:-1]:
         position = text.find(piece, position, end)
         if position < 0:
             return False
@@ -164,8 +169,8 @@ def _name_matches(pattern: str, name: str) -> bool:
 
 
 def _walk(
-    steps: Iterable[str | None],
-    items: Iterable[str],
+    steps: Sequence[str | None],
+    items: Sequence[str],
     accepts: Callable[[str, str], bool],
     never_skipped: tuple[str, ...] = (),
 ) -> bool:
@@ -180,6 +185,8 @@ def _walk(
             loops |= 1 << len(tests)
         else:
             tests.append(step)
+    if len(tests) > len(items):
+        return False
     reached = 1
     passed: dict[str, int] = {}
     for item in items:

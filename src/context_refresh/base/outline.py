@@ -12,7 +12,9 @@ _KEY_WORDS = frozenset(
 )
 _KEY_PHRASES = ("do not ", "should not ", "必须", "必須", "禁止", "不要", "不得", "必ず", "❌")
 _PUNCTUATION_TO_SPACES = str.maketrans('*_-`"()[]{}:;,.!?/|’', " " * 19 + "'")
+_MAX_LINES = 30_000  # later lines are never kept
 _TITLE_RANKS = 7
+_RULES = "-=*_#|: "  # a line of these alone says nothing
 _MAX_EXAMPLE_LINES = 20
 _MAX_WRAPPED_LINES = 5
 
@@ -33,7 +35,7 @@ def outline(text: str, max_tokens: int) -> str:
     """Return whole lines of the text, in their order, within `max_tokens`."""
     if count_tokens(text) <= max_tokens:
         return text
-    document = _Document(text.split("\n"))
+    document = _Document(text.split("\n", _MAX_LINES)[:_MAX_LINES])
     structure = [piece for level in document.levels for piece in _spread(level)]
     statements = _in_turns([[p for p in body if p.is_key] for body in document.bodies])
     # Each kind first gets a share, so that a wealth of headings leaves room for the others.
@@ -95,7 +97,7 @@ class _Document:
                 rows, level = titles[row]
                 self.levels[level].append(self._piece(rows, level - _TITLE_RANKS, ancestors))
                 self.bodies.append([])
-            elif content.strip("-=*_#|: "):
+            elif content.strip(_RULES):
                 rows = self._sentence(row, titles)
                 rank = 2 * _indent(lines[row]) + opens_block(content)
                 self.bodies[-1].append(self._piece(rows, rank, ancestors))
@@ -140,8 +142,9 @@ def _structure(lines: list[str], code: dict[int, range]) -> list[tuple[range, in
     is_markdown = any(not _indent(lines[row]) for row in code)
     if len(keys) * 3 <= len(outer) * 2 or is_markdown:
         return [(rows, level) for rows, level, _ in headings(lines)]
-    title = [(range(1), 1)] if lines[0].startswith("#") else []
-    return title + [(range(row, row + 1), 1) for row in keys]
+    comments = [row for row in range(keys[0]) if lines[row].startswith("#")]
+    title = [row for row in comments if lines[row].strip(_RULES)][:1]
+    return [(range(row, row + 1), 1) for row in title + keys]
 
 
 def _is_key_statement(text: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 SUBSTITUTION = "$()"  # stands in a word for the output of a command
 
 _MAX_DEPTH = 40
+_MAX_STEPS = 40_000  # words, spaces and operators; the rest of such a line is not read
 _WORD_ENDS = " \t\r\n;&|()<>"
 _MARK_SPECIALS = dict.fromkeys(map(ord, _WORD_ENDS + "'\"\\$`"), ";")
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "&>", "<>", ">|", "<", ">")
@@ -31,12 +32,12 @@ def parse(line: str, scope: tuple[int, ...] = ()) -> list[Command]:
 
 
 class _Scanner:
-    __slots__ = ("found", "heredocs", "marks", "position", "text")
+    __slots__ = ("found", "heredocs", "marks", "position", "steps", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.marks = text.translate(_MARK_SPECIALS) + ";"  # one find() reaches the next special
-        self.position = 0
+        self.position = self.steps = 0
         self.heredocs: list[tuple[str, bool]] = []
         self.found: list[Command] = []
 
@@ -68,7 +69,7 @@ class _Scanner:
         text = self.text
         command = Command(scope)
         words = command.words
-        while self.position < len(text):
+        while self._goes_on():
             start = self.position
             character = text[start]
             if character in " \t\r" or text.startswith("\\\n", start):
@@ -163,7 +164,7 @@ class _Scanner:
         return "".join(pieces)
 
     def _read_nested(self, closer: str, scope: tuple[int, ...]) -> None:
-        if len(scope) >= _MAX_DEPTH:
+        if len(scope) >= _MAX_DEPTH or not self._goes_on():
             self.position = len(self.text)
         elif closer == ")" and self.text.startswith("(", self.position):
             self._read_double_parenthesis(scope)
@@ -197,6 +198,12 @@ class _Scanner:
                 if line.rstrip("\r") == delimiter:
                     break
         self.heredocs.clear()
+
+    def _goes_on(self) -> bool:
+        self.steps += 1
+        if self.steps > _MAX_STEPS:
+            self.position = len(self.text)
+        return self.position < len(self.text)
 
     def _find(self, character: str, start: int) -> int:
         index = self.text.find(character, start)

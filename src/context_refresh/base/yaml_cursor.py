@@ -70,7 +70,7 @@ class Cursor:
         line, start = self.line, self.column
         if self.character in "&!*\"'":
             start = self._skip_key_start()
-        elif not self.at_plain():
+        elif not (self.character.isalpha() or self.at_plain()):
             return -1
         if start < 0:
             return -1
@@ -119,8 +119,10 @@ class Cursor:
         if row != first_row:
             self.row, self.line, self.marks = row, line, ""
         self.move_to(end + 1)
+        if quote == "'":
+            return text.replace("''", "'")
         try:
-            return text.replace("''", "'") if quote == "'" else unescape(text)
+            return unescape(text) if "\\" in text else text
         except ValueError:
             raise self.error("a backslash in double quotes must be doubled", first_row) from None
 
@@ -206,7 +208,7 @@ def _closing_quote(line: str, start: int, quote: str) -> int:
     while (index := line.find(quote, start)) >= 0:
         if quote == "'" and line.startswith("''", index):
             start = index + 2
-        elif quote == '"' and _ends_in_escape(line[start:index]):
+        elif quote == '"' and line[index - 1] == "\\" and _ends_in_escape(line[start:index]):
             start = index + 1
         else:
             break

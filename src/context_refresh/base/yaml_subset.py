@@ -59,7 +59,7 @@ class _Reader(Cursor):
             if self.fresh or place != "value":
                 if self.at("-"):
                     return self._block_list()
-                if self.at("?") or self.key_end() >= 0:
+                if self.key_end() >= 0 or self.at("?"):
                     return self._block_map()
             if character in ("|", ">"):
                 return self._counted(self.block_scalar(parent))
@@ -128,7 +128,8 @@ class _Reader(Cursor):
         indent = self._open()
         entries = []
         while True:
-            self._check_indentation()
+            if "\t" in self.line[:indent]:
+                raise self._misplaced()
             self.move_to(indent + 1)
             entries.append(self._node(indent, "entry"))
             if not (self._continues(indent) and self.at("-")):
@@ -139,27 +140,40 @@ class _Reader(Cursor):
         indent = self._open()
         pairs = []
         while True:
-            self._check_indentation()
+            if "\t" in self.line[:indent]:
+                raise self._misplaced()
             row = self.row
-            if self.at("?"):
+            if self.character == "?" and self.at("?"):
                 self.move_to(indent + 1)
                 key, value = self._node(indent, "explicit"), None
                 if self._continues(indent) and self.at(":"):
                     self.move_to(indent + 1)
                     value = self._node(indent, "explicit")
             else:
-                colon = self.key_end()
-                if colon < 0:
-                    raise self.error("this line is not `key: value`")
-                key = self._node(indent, "key")
-                if self.column != colon or self.row != row:
-                    raise self._misplaced()
-                self.move_to(colon + 1)
-                value = self._node(indent)
+                key, value = self._pair(indent)
             pairs.append((key, value, row))
             if not self._continues(indent):
                 self.depth -= 1
                 return self._mapping(pairs)
+
+    def _pair(self, indent: int) -> tuple[object, object]:
+        """Read `key: value`, with short cuts past `_node` for the commonest keys and values."""
+        row, colon = self.row, self.key_end()
+        if colon < 0:
+            raise self.error("this line is not `key: value`")
+        if self.character.isalpha():
+            text = self._counted(self.line[self.column : colon].rstrip(" \t"))
+            key = text if self.text_keys and self.depth == 1 else resolve(text)
+        else:
+            key = self._node(indent, "key")
+            if self.column != colon or self.row != row:
+                raise self._misplaced()
+        self.move_to(colon + 1)
+        if not self.fresh and self.character == '"':
+            return key, self._counted(self.quoted())
+        if not self.fresh and self.character.isalnum():
+            return key, resolve(self._counted(self.plain(indent, False)))
+        return key, self._node(indent)
 
     def _flow_collection(self) -> object:
         opener, first_row = self.character, self.row
@@ -219,7 +233,7 @@ class _Reader(Cursor):
                 raise self.error(f"values are nested more than {MAX_DEPTH} deep")
 
     def _counted(self, text: str) -> str:
-        self.size += len(text)
+        self.size += len(text) + 1
         return text
 
     def _continues(self, indent: int) -> bool:
@@ -227,10 +241,6 @@ class _Reader(Cursor):
         if self.character and (not self.fresh or self.column > indent):
             raise self._misplaced()
         return self.column == indent and bool(self.character)
-
-    def _check_indentation(self) -> None:
-        if self.line.find("\t", 0, self.column) >= 0:
-            raise self._misplaced()
 
     def _misplaced(self) -> YamlError:
         if "\t" in self.line[: len(self.line) - len(self.line.lstrip())]:
