@@ -42,7 +42,7 @@ def outline(text: str, max_tokens: int) -> str:
     document.keep(structure, max_tokens * 6 // 10)
     document.keep(statements, max_tokens * 17 // 20)
     for example in document.examples:
-        if example.tokens <= max_tokens // 4 and document.keep([example], max_tokens):
+        if example.tokens <= max_tokens // 3 and document.keep([example], max_tokens):
             break
     document.keep(structure + statements + _in_turns(document.bodies), max_tokens)
     return document.kept_text()
