@@ -46,8 +46,7 @@ class Activation:
             if source.is_required:
                 lines[_REQUIRED] += self.deliver(source, target)
                 continue
-            is_met = self._is_met(source, target)
-            found = self.deliver(source, target) if is_met else self._held(target)
+            found = self._deliver_if_met(source, target)
             is_loaded = any(line.startswith("- [x]") for line in found)
             lines[_LOADED if is_loaded else _PENDING] += found or [self._pending(source, target)]
         text = "## Context Loaded\n" + "".join(
@@ -62,7 +61,9 @@ class Activation:
         """Load a source, and return its lines of the report."""
         if target.resource:
             error = self.load.resource(target.resource, target.section, whole=source.level == 3)
-            return [_line(False, target.written, error)] if error else self._held(target, True)
+            return (
+                [_line(False, target.written, error)] if error else self._file_lines(target, True)
+            )
         lines = [_line(False, target.written, target.error)] if target.error else []
         for pack in target.packs:
             match = Match(self.space, pack, self.task)
@@ -71,7 +72,7 @@ class Activation:
                 level = self.load.level_1(pack)
             else:
                 level = self.load.level_3(pack) if source.level == 3 else self.load.by_need(match)
-            lines += self._pack_lines(target, pack, level, self.load.items[before:])
+            lines += self._pack_lines(target, pack, self.load.items[before:] if level == 2 else [])
         return lines
 
     def is_open(self, source: Source, target: Target) -> bool | None:
@@ -85,18 +86,23 @@ class Activation:
             outcomes += [] if outcome is None else [outcome]
         return all(outcomes) if outcomes else None
 
-    def _is_met(self, source: Source, target: Target) -> bool:
-        is_open = self.is_open(source, target)
-        if is_open is False:
-            return False
-        if source.paths or source.topics:
+    def _deliver_if_met(self, source: Source, target: Target) -> list[str]:
+        is_met = self.is_open(source, target)
+        if is_met is not False and (source.paths or source.topics):
             text = searchable(self.task.text)
-            return any(mentions(text, topic) for topic in source.topics) or self._names_path(source)
-        if is_open is None:  # prose can't be judged, but a pack's own index can
-            matches = [Match(self.space, pack, self.task) for pack in target.packs]
-            for match in matches:
-                self.load.level_2(match, match.sections())
-        return bool(is_open)
+            is_met = any(mentions(text, t) for t in source.topics) or self._names_path(source)
+        if is_met:
+            return self.deliver(source, target)
+        lines = self._file_lines(target, is_loaded=False)
+        for pack in target.packs:
+            match = Match(self.space, pack, self.task)
+            # Prose can't be judged, but the pack's own index can.
+            parts = match.sections() if is_met is None else []
+            self.load.level_2(match, parts)
+            standing = Standing(self.space, pack, self.load.held)
+            if parts or standing.sections or standing.level != 2:  # not just another's file
+                lines += self._pack_lines(target, pack, [])
+        return lines
 
     def _read_prose(self, condition: str, target: Target) -> bool | None:
         """Understand "When … exists", of the path that it names or else of the source."""
@@ -119,7 +125,9 @@ class Activation:
         names = (word.strip(_AROUND_A_PATH + "@").rstrip(".") for word in self.task.text.split())
         paths = {name.removeprefix(root).removeprefix("./") for name in names}
         paths = {path.partition(":")[0] for path in paths if "/" in path or "." in path}
-        return any(matches(glob, path) for glob in self.globs_of(source) for path in paths)
+        globs = self.globs_of(source)
+        fitting = ([glob for glob in globs if matches(glob.lstrip("!"), path)] for path in paths)
+        return any(found and not found[-1].startswith("!") for found in fitting)
 
     def globs_of(self, source: Source) -> list[str]:
         from context_refresh.base.globs import GlobError
@@ -132,30 +140,26 @@ class Activation:
             self.space.report(self.contract.file, cause, "correct the pattern")
             return []
 
-    def _held(self, target: Target, is_loaded: bool = False) -> list[str]:
-        """Return the lines for what the agent has of a source, however it came by it."""
+    def _file_lines(self, target: Target, is_loaded: bool) -> list[str]:
+        """Return the line for a file that the agent has, however it came by it."""
         if not target.resource:
-            return [line for pack in target.packs for line in self._pack_lines(target, pack, 0, [])]
+            return []
         name, held = f"{TIER}:{target.resource.label}", self.load.held
-        if name + OUTLINE in held and name not in held:
+        if name + OUTLINE in held and name not in held and not target.section:
             return [_line(True, target.written, "outline")]
-        if name not in held and not is_loaded:
-            document = self.space.document(target.resource) if self._has_part(name) else None
-            parts = document.find(target.section)[1] if document and target.section else []
-            if not parts or any(part.lacking(held) for part in parts):
-                return []
-        return [_line(True, target.written, "")]
+        if target.section and not is_loaded and any(n.startswith(f"{name}#") for n in held):
+            document = self.space.document(target.resource)
+            parts = document.find(target.section)[1] if document else []
+            is_loaded = bool(parts) and not any(part.lacking(held) for part in parts)
+        return [_line(True, target.written, "")] if is_loaded or name in held else []
 
-    def _has_part(self, name: str) -> bool:
-        return any(other.startswith(f"{name}#") for other in self.load.held)
-
-    def _pack_lines(self, target: Target, pack: Pack, level: int, sent: list[Item]) -> list[str]:
+    def _pack_lines(self, target: Target, pack: Pack, matched: list[Item]) -> list[str]:
         standing = Standing(self.space, pack, self.load.held)
         if not standing.level:
             return []
         keys = [key for keys in standing.sections.values() for key in keys] + standing.files
-        if level == 2 and sent and standing.level == 3:  # the task matched all that there is
-            standing.level, keys = 2, [item.path.rpartition("#")[2] for item in sent]
+        if matched and standing.level == 3:  # the task matched all that there is
+            standing.level, keys = 2, [item.path.rpartition("#")[2] for item in matched]
         detail = f"Level {standing.level}"
         if standing.level == 2:
             detail += f": {fitted(list(dict.fromkeys(keys)), 60)}"

@@ -51,7 +51,7 @@ class _Digest:
         index = _index_entries(manifest.get("semantic_index"))[:_MOST_INDEX_ENTRIES]
         self._gather_files(listed, index, deep)
         for entry in index:
-            self._add_entry(entry)
+            self._add_entry(entry, with_fragments=len(index) <= _MOST_TOPICS)
         self._add_scenarios()
         indexed = bool(self.cues)
         self._add_terms()
@@ -70,7 +70,8 @@ class _Digest:
             "indexed": indexed,
             "listed": self.files,
             "topics": list(dict.fromkeys(self.topics))[:_MOST_TOPICS],
-            "cues": [cue for cue in self.cues if cue[1]][:_MOST_CUES],
+            "cue_table": "\n".join(map("\t".join, self.cues)),
+            "cue_list": "\n".join(_simplest({cue[1] for cue in self.cues})),
             "faults": self.faults,
         }
 
@@ -108,6 +109,9 @@ class _Digest:
         if not name or name in self.files or len(self.files) >= MAX_FILES:
             return
         path = system.absolute(name, self.folder)
+        if "\n" in name or "\t" in name:
+            self.faults.append([path, "its name has a tab or a line end", "rename it"])
+            return
         if system.is_folder(path):
             for below in self.lister.files_in(path):
                 self._add_file(name.rstrip("/") + below[len(path) :], "", required)
@@ -123,7 +127,7 @@ class _Digest:
         fields["tokens"] = count_tokens(text)
         self.documents[name] = Document(Resource(label=name, path=path), text)
 
-    def _add_entry(self, entry: dict[str, Any]) -> None:
+    def _add_entry(self, entry: dict[str, Any], with_fragments: bool) -> None:
         names = _files_of(entry) or list(self.documents)
         documents = [self.documents[name] for name in names if name in self.documents]
         wanted = values.texts(entry.get("sections") or entry.get("section"))
@@ -134,7 +138,7 @@ class _Digest:
             self.covered.add(part)
             for cue in map(phrases.keyword_cue, keywords[:_MOST_INDEX_ENTRIES]):
                 self._add_cue(phrases.KEYWORD, cue, part)
-                for word in phrases.fragments(cue):
+                for word in phrases.fragments(cue) if with_fragments else ():
                     self._add_cue(phrases.FRAGMENT, word, part)
 
     def _sections_named(self, name: str, documents: list[Document]) -> list[Part]:
@@ -214,8 +218,13 @@ class _Digest:
                 self._add_cue(phrases.MINOR, cue, parts[0])
 
     def _add_cue(self, kind: str, cue: str, part: Part) -> None:
-        if len(self.cues) < _MOST_CUES:
+        if cue and len(self.cues) < _MOST_CUES:
             self.cues.append([kind, cue, part.document.resource.label, part.key])
+
+
+def _simplest(cues: set[str]) -> list[str]:
+    """Leave out each cue that can't be met without meeting a cue of one word."""
+    return sorted(cue for cue in cues if " " not in cue or cues.isdisjoint(cue.split()))
 
 
 def _index_entries(index: object) -> list[dict[str, Any]]:

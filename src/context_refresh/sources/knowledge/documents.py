@@ -124,6 +124,7 @@ class Document:
         self.text = text
         self.whole = Part(self, "", "", 0, len(text))
         self.parts = {"": self.whole}
+        self._headings: list[tuple[Part, list[str], list[str]]] = []
         self.top = self.whole  # or the title, if one heading stands over all the others
         if not resource.path.lower().endswith((".yaml", ".yml")):  # there, # starts a comment
             self._divide()
@@ -144,9 +145,13 @@ class Document:
         words = searchable(wanted).split()
         best = (0, 0)
         found: list[Part] = []
-        for part in self.whole.below():
-            title = searchable(part.title).split()
-            if words in (title, searchable(part.key).split()) or "".join(words) == "".join(title):
+        if not self._headings:
+            self._headings = [
+                (part, searchable(part.title).split(), searchable(part.key).split())
+                for part in self.whole.below()
+            ]
+        for part, title, trail in self._headings:
+            if words in (title, trail) or "".join(words) == "".join(title):
                 fit = 3
             elif set(words) <= set(title):
                 fit = 2 if part is not self.top else 1

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 _MOST_ENTRIES = 5000
-_SAVE_EVERY = 1.0  # seconds, so that a hook that runs out of time still leaves progress
+_SAVE_EVERY = 1.0  # seconds, so that a hook that is killed still leaves progress
+_MOST_SECONDS = 2.5  # of the five that a hook has
 
 
 class Index:
@@ -28,7 +29,14 @@ class Index:
         self._entries = self._load()
         self._used: set[str] = set()
         self._changed = False
-        self._saved_at = time.monotonic()
+        self._opened_at = self._saved_at = time.monotonic()
+
+    def must_wait(self, key: str) -> bool:
+        """Tell whether work on this is better left to the next event, which goes on from here."""
+        if not self._file or time.monotonic() - self._opened_at < _MOST_SECONDS:
+            return False
+        self._used.add(key)
+        return key not in self._entries
 
     def recall(self, key: str, build: Callable[[Reader], Any], given: object = None) -> Any:
         """Return the JSON value that `build` makes from `given` and the files that it reads."""

@@ -78,7 +78,7 @@ class Load:
                 if opening and opening.tokens <= room // 3:
                     room -= opening.tokens
                     self._add_piece(part, opening)
-                waiting += sorted(reversed(part.children), key=match.shared)
+                waiting += sorted(part.children, key=lambda c: (match.shared(c), -c.start))
                 continue
             elif tokens > LEVEL_2 and room >= LARGEST_OUTLINE:
                 tokens = part.outline().tokens

@@ -65,7 +65,7 @@ class Library:
         return list(items.values())
 
     def cues(self) -> str:
-        return compile_cues(cue[1] for pack in self.shelf.packs for cue in cues_of(pack))
+        return compile_cues(cue for pack in self.shelf.packs for cue in cues_of(pack))
 
     def for_task(self, task: str, held: Mapping[str, str]) -> list[Item]:
         load = self._load(held)
@@ -76,7 +76,7 @@ class Library:
         from context_refresh.sources.knowledge.requests import RefusedError, Request
 
         load = Load(self.space, held)
-        request = Request(self.shelf, load, self._targets)
+        request = Request(self.shelf, load, self.targets)
         try:
             if args.strip().lower() in ("", "list"):
                 return [_answer(request.listing())]
@@ -98,6 +98,14 @@ class Library:
             items = Activation(self.shelf, contract, Task(task), Load(self.space, held)).run()
         self.space.index.save()
         return items
+
+    def targets(self) -> Iterator[Target]:
+        """Yield what each source of each contract stands for."""
+        from context_refresh.sources.knowledge.targets import resolve
+
+        for contract in self.contracts.values():
+            for source in contract.sources:
+                yield resolve(self.shelf, contract, source.source)
 
     def _load_for(self, task: Task, load: Load) -> bool:
         """Load what the task's own words select; tell whether they select anything."""
@@ -155,7 +163,7 @@ class Library:
         """Return the present text of an item. Only what is still declared can be read."""
         item = self._item_at(label, self.shelf.packs, None)
         item = item or self._item_at(label, (), self.space.session_state())
-        for target in () if item else self._targets():
+        for target in () if item else self.targets():
             item = self._item_at(label, target.packs, target.resource)
             if item:
                 break
@@ -170,13 +178,6 @@ class Library:
                 return item
         notes = (make(pack) for pack in packs for make in (manifest_item, left_out_item))
         return next((item for item in notes if item and item.path == label), None)
-
-    def _targets(self) -> Iterator[Target]:
-        from context_refresh.sources.knowledge.targets import resolve
-
-        for contract in self.contracts.values():
-            for source in contract.sources:
-                yield resolve(self.shelf, contract, source.source)
 
 
 def _joined(first: Sequence[str], second: Sequence[str]) -> list[str]:

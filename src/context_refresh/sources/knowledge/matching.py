@@ -32,11 +32,12 @@ _LARGEST_SEARCHED = 50_000  # tokens
 _MOST_CUES_TRIED = 60
 
 
-def cues_of(pack: Pack) -> list[Sequence[str]]:
+def cues_of(pack: Pack) -> list[str]:
     """Return the cues by which a prompt can select the pack."""
     if not pack.tokens:
         return []
-    return [*_name_cues(pack), *(() if pack.on_request else pack.cues)]
+    names = [cue[1] for cue in _name_cues(pack)]
+    return names + ([] if pack.on_request else pack.cue_list.splitlines())
 
 
 class Match:
@@ -49,12 +50,12 @@ class Match:
         names = {cue[1]: cue[0] for cue in _name_cues(pack) if task.has(cue[1], 0)}
         self.is_named = bool(names)
         self.is_called = phrases.CALL in names.values()
-        present = task.places
+        is_near = task.shares_a_word_with(pack.cue_list)
+        cues = (line.split("\t") for line in pack.cue_table.split("\n")) if is_near else ()
         self.met = [
             cue
-            for cue in pack.cues
-            if (cue[1].partition(" ")[0] in present or cue[1].startswith(UNSPACED))
-            and task.has(cue[1], _SLACK.get(cue[0], 1))
+            for cue in cues
+            if task.has(cue[1], _SLACK.get(cue[0], 1))
             and not (cue[1] in names and _only_repeats_the_name(cue))
         ]
         self.strength = 0.0

@@ -33,7 +33,9 @@ class Pack(Record):
     indexed = False  # its manifest says which task needs what
     trusted = False
     topics: Sequence[str] = ()
-    cues: Sequence[Sequence[str]] = ()
+    # Both are texts, which load many times faster than lists do.
+    cue_table = ""  # a line for each cue: its kind, stems, file and section, between tabs
+    cue_list = ""  # a line of stems for each; a task that meets no line meets no cue
     _files: dict[str, Resource] | None = None
 
     @property
@@ -52,7 +54,7 @@ class Pack(Record):
         return sum(fields.get("tokens", 0) for fields in self.listed.values())
 
     def resource(self, name: str) -> Resource:
-        plain = printable(name).replace("\n", " ")
+        plain = printable(name)
         return Resource(
             label=f"{self.name}/{plain}",
             path=system.absolute(name, self.folder),

@@ -6,7 +6,7 @@ from context_refresh.base.words import words
 from context_refresh.sources.knowledge.cues import UNSPACED, stem
 from context_refresh.sources.knowledge.vocabulary import EVERYDAY, FILLER, STRUCTURAL
 
-# The kinds of cue. A pack's cue is [kind, stems, file, section].
+# The kinds of cue.
 KEYWORD = "keyword"  # of the semantic index, or a term of the manifest
 SCENARIO = "scenario"
 HEADING = "heading"  # a main heading that the index does not cover

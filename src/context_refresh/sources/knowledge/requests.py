@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from context_refresh.sources.knowledge.targets import Target
 
 _LEVELS = {"1": 1, "manifest": 1, "2": 2, "3": 3, "all": 3, "full": 3, "whole": 4}
-_WHOLE = 4  # level 3 with no outlines
+WHOLE = 4  # level 3 with no outlines
 _LONGEST_NAME = 6  # words
 _LIST_TOKENS = 1500
 
@@ -68,7 +68,7 @@ class Request:
         if level >= 3:
             if not pack.tokens:
                 raise RefusedError(f"The pack {pack.name} has no files that can be read.")
-            self.load.level_3(pack, whole=level == _WHOLE)
+            self.load.level_3(pack, whole=level == WHOLE)
         elif level == 1 or not (topic or level):
             self.load.level_1(pack, again=True)
         else:

@@ -126,6 +126,9 @@ class Shelf:
             self.space.report(f"{listed_by[-1]}/manifest.yaml", cause, "remove that entry")
         if folder in self._by_folder or folder in self._indexes:
             return
+        if self.space.index.must_wait(f"pack:{folder}"):
+            self.space.reader.watched[folder] = system.UNSETTLED  # so the next event scans again
+            return
         fields = self._digest(folder)
         if "members" in fields:
             self._indexes.add(folder)

@@ -22,12 +22,15 @@ class Task:
         unspaced = sum(character >= UNSPACED for character in self._joined)
         return len(self.subjects - STRUCTURAL) >= 2 or unspaced >= _UNSPACED_SENTENCE
 
+    def shares_a_word_with(self, cues: str) -> bool:
+        return UNSPACED in cues or not self.places.keys().isdisjoint(cues.split())
+
     def has(self, cue: str, slack: int) -> bool:
         """Tell whether the cue's words are all there, with at most `slack` others among them."""
         if cue.startswith(UNSPACED):
             return cue[1:] in self._joined
         stems = cue.split()
-        if not all(word in self.places for word in stems):
+        if stems[0] not in self.places or not all(word in self.places for word in stems):
             return False
         starts = {place for word in stems for place in self.places[word]}
         spots = [set(self.places[word]) for word in stems]
