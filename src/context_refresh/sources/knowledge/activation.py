@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _REQUIRED, _LOADED, _PENDING = "Required", "Conditional (loaded)", "Conditional (pending)"
 _NEGATIONS = ("no", "not", "doesnt", "dont", "unless", "without", "never")
-_AROUND_A_PATH = "`'\"()[]<>,;:!?"
+_AROUND_A_PATH = "`'\"()[]<>,;:!?@"
 
 
 class Activation:
@@ -109,8 +109,7 @@ class Activation:
         said = words(condition)
         if said[-1:] not in (["exist"], ["exists"]) or any(word in _NEGATIONS for word in said):
             return None
-        names = (word.strip(_AROUND_A_PATH).rstrip(".") for word in condition.split())
-        paths = [name for name in names if "/" in name or "." in name[:-2]]
+        paths = _paths_in(condition)
         own = [path for path in paths if target.written.endswith(path)]
         return not target.error if paths == own else all(map(self._exists, paths))
 
@@ -122,9 +121,8 @@ class Activation:
         from context_refresh.base.globs import matches
 
         root = f"{self.space.project.root}/"
-        names = (word.strip(_AROUND_A_PATH + "@").rstrip(".") for word in self.task.text.split())
-        paths = {name.removeprefix(root).removeprefix("./") for name in names}
-        paths = {path.partition(":")[0] for path in paths if "/" in path or "." in path}
+        names = (name.removeprefix(root).removeprefix("./") for name in _paths_in(self.task.text))
+        paths = {name.partition(":")[0] for name in names}
         globs = self.globs_of(source)
         fitting = ([glob for glob in globs if matches(glob.lstrip("!"), path)] for path in paths)
         return any(found and not found[-1].startswith("!") for found in fitting)
@@ -181,6 +179,11 @@ class Activation:
         condition = "; ".join(filter(None, terms)) or "on request"
         line = _line(False, target.written, f"Load condition: {condition}")
         return f"{line} - {target.error}" if target.error else line
+
+
+def _paths_in(text: str) -> list[str]:
+    names = (word.lstrip(_AROUND_A_PATH).rstrip(_AROUND_A_PATH + ".") for word in text.split())
+    return [name for name in names if "/" in name or "." in name]
 
 
 def _line(is_ticked: bool, source: str, detail: str) -> str:

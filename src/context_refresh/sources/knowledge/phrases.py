@@ -31,9 +31,10 @@ def scenario_cue(name: str) -> str:
 
 def heading_cues(title: str) -> list[str]:
     """Return a cue for each subject: "2. Deploys and rollbacks (CD)" has three."""
-    first, _, rest = title.partition(" ")
-    title = rest if not first.strip("0123456789.)") else title
-    pieces = title.lower().translate(_BREAKS)
+    said = title.lower().split()
+    while said and not any(map(str.isalpha, said[0])) and not (said[0][2:] and said[0].isdigit()):
+        del said[0]  # numbering and ornaments, though not the 404 of "404 pages"
+    pieces = " ".join(said).translate(_BREAKS)
     for word in ("and", "or", "vs", "vs.", "-", "/"):
         pieces = pieces.replace(f" {word} ", "|")
     cues = []
