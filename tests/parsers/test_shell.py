@@ -41,6 +41,8 @@ from context_refresh.base.shell import commands, paths
         ">log git commit 2>&1 <in &>>all",
         "cat <<A <<-'B'\nit's\nA\n\t(\n\tB\ngit commit",
         "echo $((1 << 2))\ngit commit",
+        'echo "${a:-"it\'s"}"; git commit',
+        "echo ${a:-$(git commit)}",
         "echo a#b ${#c}; git commit",
     ],
 )
@@ -103,6 +105,8 @@ def test_quoted_words_come_back_as_they_were(for_all):
         ("python -c 'import a' b.py", ["b.py"]),
         ("cat > a.py <<EOF\nb.py\nEOF", ["a.py"]),
         ("for f in a.py b.py; do cat $f; done", ["a.py", "b.py"]),
+        ("find src -name a.py -exec sed -i s/a/b/ {} +", ["src"]),
+        ("wc -m a.py", ["a.py"]),
         ("rm -- -a.py", ["-a.py"]),
         ("cd a && cd b; cat c ../d /e", ["a", "a/b", "a/b/c", "a/d", "/e"]),
         ("(cd a; cat b); cat c", ["a", "a/b", "c"]),
@@ -120,7 +124,9 @@ def test_paths_stop_at_200():
     assert paths(shlex.join(["cat", *names])) == names[:200]
 
 
-@pytest.mark.parametrize("piece", ["(", '"$(', "`", "eval ", "a;", "<<a ", "cd a;", "'", "sudo "])
+@pytest.mark.parametrize(
+    "piece", ["(", '"$(', "`", "eval ", "a;", "<<a ", "cd a;", "'a' ", "sudo "]
+)
 def test_a_huge_line_keeps_what_comes_first(piece):
     line = "cat a.py; " + piece * (2**20 // len(piece))
     assert commands(line)[0] == ["cat", "a.py"]

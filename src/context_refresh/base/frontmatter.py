@@ -80,6 +80,15 @@ def split_key(line: str) -> tuple[str, str]:
     return (key, rest.strip()) if colon and is_word and not rest.startswith("//") else ("", "")
 
 
+def _split_any_key(line: str) -> tuple[str, str]:
+    """Like `split_key`, and also for a key of several words, such as `Last updated: May`."""
+    key, head = split_key(line)
+    if key or not line[:1].isalnum():
+        return key, head
+    key, colon, head = f"{line} ".partition(": ")
+    return (key.rstrip(), head.strip()) if colon else ("", "")
+
+
 def _is_header(lines: list[str]) -> bool:
     """Tell frontmatter, even broken, from prose between two horizontal rules."""
     if _opens_with_key(lines) or not "".join(lines).strip():
@@ -116,7 +125,7 @@ def _mapping(lines: list[str], depth: int) -> dict[str, object]:
     entries: list[tuple[str, str, list[str]]] = []
     indent = next((_indent(line) for line in lines if not _is_blank(line)), 0)
     for row, line in enumerate(lines):
-        key, head = split_key(line.strip()) if _indent(line) <= indent else ("", "")
+        key, head = _split_any_key(line.strip()) if _indent(line) <= indent else ("", "")
         if key:
             entries.append((key, head, []))
         elif entries and (
@@ -155,6 +164,8 @@ def _value(head: str, more: list[str], depth: int) -> object:
             split_key(line.strip())[0] for line in content if _indent(line) <= _indent(content[0])
         ):
             return _mapping(more, depth + 1)
+        if len(content) > 1 and all(line.lstrip().startswith("*") for line in content):
+            return [_raw(line, []) for line in content]  # globs, one a line
     return _loose(_raw(head, content))
 
 
@@ -172,7 +183,9 @@ def _entries(lines: list[str], depth: int) -> list[object]:
 
 
 def _raw(head: str, more: list[str]) -> str:
-    lines = (f" {line}".partition(" # ")[0].strip() for line in (head, *more))
+    # In prose, `#12` is no comment.
+    comment = " #" if "".join([head, *more]).lstrip().startswith(("*", "[", "{")) else " # "
+    lines = (f" {line}".partition(comment)[0].strip() for line in (head, *more))
     return " ".join(line for line in lines if line)
 
 

@@ -39,6 +39,7 @@ _TEXT_OPTIONS = {
     **dict.fromkeys(("awk", "gawk"), "-F -v -e"),
     **dict.fromkeys(("python", "python3", "py"), "-c -m"),
     **dict.fromkeys(("perl", "ruby"), "-e -E"),
+    **dict.fromkeys(("wc", "ls", "du", "sort"), ""),
     "rg": _GREP_OPTIONS + " -g -t -T -r --glob --type --replace",
     "node": "-e -p --eval --print",
     "git": "-m --message --grep --author --format",
@@ -164,6 +165,8 @@ def _operands(program: str, arguments: list[str]) -> list[str]:
     for word in words:
         if word == "--":
             operands.extend(words)
+        elif word in ("-exec", "-execdir"):  # the rest is another program's
+            break
         elif word.startswith("-"):
             if _is_one_of(word, text_options):
                 next(words, "")

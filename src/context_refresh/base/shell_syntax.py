@@ -5,6 +5,7 @@ from __future__ import annotations
 SUBSTITUTION = "$()"  # stands in a word for the output of a command
 
 _MAX_DEPTH = 40
+_MAX_PARAMETER = 200
 _MAX_STEPS = 40_000  # words, spaces and operators; the rest of such a line is not read
 _WORD_ENDS = " \t\r\n;&|()<>"
 _MARK_SPECIALS = dict.fromkeys(map(ord, _WORD_ENDS + "'\"\\$`"), ";")
@@ -146,6 +147,11 @@ class _Scanner:
             self.position += character == "$"
             self._read_nested("`" if character == "`" else ")", scope)
             return SUBSTITUTION
+        if character == "$" and following == "{":  # quotes and spaces in ${a:-"b c"} end nothing
+            inside, closed, _ = self.text[start : start + _MAX_PARAMETER].partition("}")
+            if closed and "$(" not in inside and "`" not in inside:
+                self.position += len(inside) + 1
+                return f"${inside}}}"
         if character == "'" and not quoted:
             self.position = self._find("'", start) + 1
             return self.text[start : self.position - 1]
