@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from context_refresh.base import system
+from context_refresh.base.text import counted, one_line
 from context_refresh.memory import brief
 from context_refresh.memory.database import SET_ASIDE, Database
 from context_refresh.memory.location import database_path, pins_marker
@@ -127,9 +128,11 @@ class Memory:
 
     def forget(self, what: str) -> list[str]:
         """Erase the one entry that an id or some words name; return its text."""
-        from context_refresh.base.text import one_line
         from context_refresh.memory.erasing import candidates, erase
         from context_refresh.memory.search import listing
+
+        if what.strip() == "--all":
+            return self.forget_all()
 
         def job(store: Store) -> list[str]:
             nodes = store.nodes()
@@ -148,20 +151,20 @@ class Memory:
             self._leave_no_trace()
         return forgotten
 
-    def forget_all(self) -> int:
+    def forget_all(self) -> list[str]:
         """Erase every node. How far each transcript was read stays, or they would come back."""
 
         def job(store: Store) -> int:
             return store.connection.execute("DELETE FROM nodes WHERE 1").rowcount
 
-        count = self.write(job, durable=True) if self.exists() else None
-        if count is not None:
+        count = self.write(job, durable=True) if self.exists() else 0
+        if count is not None and self.exists():
             self._leave_no_trace()
         folder, _, name = self._database.path.rpartition("/")
         for other in system.names_in(folder):
             if other.startswith(name + SET_ASIDE):
                 system.remove(f"{folder}/{other}")
-        return count or 0
+        return [] if count is None else [f"everything ({counted(count, 'node')})"]
 
     def recall(self, query: str) -> str:
         """Return the entries that match, a line each; with no query, the pins and the analysis."""

@@ -1,223 +1,161 @@
-"""Telling a standing instruction from a one-off request, a question or a report."""
+"""Telling a standing instruction from a one-off request, a question or a report.
+
+An instruction stands if it says so, forbids something, names an occasion that comes again, or is
+about a kind of thing ("commit messages") rather than the thing in hand ("this message").
+"""
 
 from __future__ import annotations
 
-from context_refresh.memory import vocabulary as cues
-from context_refresh.memory.speech import MAX_SENTENCE, Sentence, without_openers
-from context_refresh.memory.terms import has, phrases, word_set
+from context_refresh.memory.grammar import REQUESTS, verb_of, without_openers
+from context_refresh.memory.shapes import Parsed, Shapes
+from context_refresh.memory.speech import MAX_SENTENCE, Sentence
+from context_refresh.memory.terms import has, phrases
+from context_refresh.memory.vocabulary import COMPLAINTS, LISTS, ONE_OFF
 
-_POLITE = phrases("can you, could you, would you, will you, can u, can we, could we, mind")
-_CONTRAST = phrases("instead of, rather than, not, over, never, only")
-_DEFINITE = phrases(
-    "the, this, that, it, these, those, them, my, our, a, an, there, quote, i, they"
+_DECLARED = """
+    * LASTING|RULE                                                # from now on ...
+    !VERB|the WORD? WORD? LABEL $ WORD                            # style rule: ...
+    LABEL for * $ WORD                                            # rule for tests: ...
+"""
+
+_ORDERS = """
+    dont|do_not|never ever? !IDIOM BASE                     # never force push
+    dont bother with
+    didnt !IDIOM BASE KIND|the                                    # I'd rather you didn't ...
+    never $ ever
+    AVOID WORD                                                    # stay out of infra/
+    not BASE any                                                  # let's not add any
+    stop|quit ING                                                 # stop apologising
+    you keep ING
+    leave !it|that|this * ALONE                                   # leave the lockfile alone
+    always !IDIOM BASE                                            # always seed the RNG
+    only ever? VERB                                               # only touch these files
+    VERB only
+    always $ always
+
+    MANNERLY !it|its|that|the_first|the_second                    # reply in German
+    follow * GUIDE
+    keep !ING|HERE|both|at_it|the_old|the_first|the_second WORD   # keep replies short
+    consider * BANNED
+    skip the * KIND for_now
+
+    use * ALL|EVERYWHERE                                          # use tabs everywhere
+    use !THE|option !NUMBER WORD !NUMBER WORD? WORD? $            # use metric units
+    use !THE * RATHER                                             # use pnpm, not npm
+    use !a|an|HERE * for|in|to|instead_of|rather_than BASE? KIND|ING|WORK
+    use !THE * for|in the? WORK|WIDE|indentation
+    for|in !THE * use                                             # for money use Decimal
+
+    MANNER KIND                                                   # wrap lines at 80
+    MANNER|EITHER * ALL|EVERYWHERE !the|of_the|of_that|these|those|time|row|three
+    EITHER KIND HOW !the|a                                        # write tests in Gherkin
+    EITHER KIND * $? RATHER                                       # return errors, don't panic
+    VERB WORK as                                                  # open PRs as drafts
+    VERB KIND * in all
+    VERB * your WORK                                              # squash your commits
+    VERB * EACH WORD? WORK                                        # add a test with each fix
+    VERB * all new
+    WISH * EACH|everything|anything|all !the|of|these|WORD_that
+    for|with|on EACH WORD? WORK|you ** VERB                       # for each new page, add ...
+    * ALL WORD? WORD? WORD? you PRODUCE                           # ... anything you print
+
+    VERB * EVERYTIME !the|a|an|it|i|someone|they                  # test after every change
+    VERB ** every_time|each_time|always $
+    VERB * EVERYTIME the|a|an * changes
+    EVERYTIME !i|it ** VERB                                       # whenever you add a route ...
+    VERB|WISH * WHEN you PRODUCE                                  # ask before you delete
+    WHEN you PRODUCE ** VERB
+    VERB * before|when|while WORKING
+    before|when|while WORKING !HERE ** VERB
+    WHEN a|an|something|anything|youre|you * $? * ASK             # if a test fails, tell me
+    if something|anything is
+    until the ** only|no|dont
+"""
+
+_STATEMENTS = """
+    no|zero !REMARK WORD                                          # no default exports
+    * is|are|as BANNED                                            # v1 is frozen
+    * isnt|arent allowed|permitted
+    * stay|stays ALONE
+    you must|mustnt|shouldnt|may_not|cant_use|cannot_use BASE
+    you|youre are? not_allowed|are_to|are_not_to|dont_have_permission|dont_get_to|just_edit
+    !VERB * MUST ENDURE                                           # the API must stay compatible
+    * must_not|mustnt|cant_change|cannot_change|never_goes_in|never_go_in|never_leaves
+    ALL|new * MUST|CUSTOM|get|gets|use|uses|is_in|are_in|has_to   # every route needs a test
+    all|every new
+    new code is
+    ALL KIND are
+    KIND MUST !have|ING|be_able                                   # playbooks must be idempotent
+    KIND CUSTOM                                                   # tests live in spec/
+    KIND always|get|use * $ RATHER
+    only i|we
+    in|for? WIDE? PREFERS !THE|option|how|to_wait|to_spend|to_lose|to_deal
+    i_never_want|we_never_want|i_expect
+    we always|never|only|dont_ever !IDIOM BASE                    # we always squash
+    !VERB|there|theres|i|it * in|on WIDE
+
+    KIND $ not KIND                                               # tabs, not spaces
+    one * per
+    shorter|short|smaller|small|fewer|less|brief|terse|plain WORK
+    !THE|i|im|VERB WORD * only|always|EVERYWHERE please|pls|btw? $
+    !THE|i|im|VERB KIND only
+    !THE|i|im|VERB * for|on|of|only_for all|every|everything|anything|new !the|of|these
+    WORD WORD? in|for WORD $ WORD WORD? in|for WORD $             # camelCase for variables, ...
+    * $ EVERYWHERE $
+"""
+
+# Clauses that have one of the shapes above and are still no instruction.
+_LOOKALIKES = """
+    show|list|revert|undo|review|fix|find|check|go|remove|delete|rename me? ALL|through
+    run|test|commit|push|do|tell|print * all|everything|each|anything !HOW|KIND WORD? WORD? $
+    * the_same|same_thing|it_all|them_all|you_like
+    VERB it|that|them * EVERYWHERE
+    VERB a|an * that|on_why
+    VERB * every|all * in_the|in_that
+    new? PEOPLE
+    no * is|are|was|were|found|needed
+    you must be|have
+    dont bother $
+    * as done
+    VERB * to always $
+    * all of_them
+
+"""
+
+_MUSES = phrases("ill, well, maybe, might, probably")
+_REPORTS = phrases("""says, said, wrote, claims, reads, thinks, suggests, recommends, according to
+    states, error is literally, error is""")
+_POLITE = phrases("can you, could you, would you, will you, can u, can we, could we, should you")
+_MOST_CLAUSES = 12
+
+_declared, _orders, _statements, _lookalikes = (
+    Shapes(listing, LISTS) for listing in (_DECLARED, _ORDERS, _STATEMENTS, _LOOKALIKES)
 )
-_NARRATES = phrases("i, it, its, im, ive, they, he, she, this, that, thats, there, theres, users")
-_KEEPS_ON = phrases("""going, trying, digging, looking, working, getting, seeing, hitting, at it, it
-    that, them, both, this, running into, the change, the old, the first, the second""")
-_SET_AT_HAND = phrases("""all the, all of, all these, all those, all three, all four, all five
-    each of the, each one, all again, it all, them all, everything again, at all, all good""")
-_WORK = phrases("""commit, commits, reply, replies, answer, answers, response, responses, comments
-    messages, tests, code, prs, diffs, changes, functions, names, docs, explanations, files""")
-_DEFERS = phrases("alone, untouched, as is, as it is, as they are, to me, be, unchanged, intact")
 
 
 def is_standing(sentence: Sentence) -> bool:
-    """Tell whether the sentence says how to work from here on."""
-    clauses = sentence.clauses()
-    if not clauses or len(sentence.text) > MAX_SENTENCE or sentence.text.endswith(":"):
+    if len(sentence.text) > MAX_SENTENCE or sentence.text.endswith(":"):
         return False
     if sentence.in_rule_list:
         return True
+    clauses = _without_reported_speech(sentence.clauses())[:_MOST_CLAUSES]
     if sentence.is_question() and not any(clause.startswith(_POLITE) for clause in clauses):
         return False
-    clauses = _before_reported_speech(clauses)
-    words = " ".join(clauses).replace("   ", " ")
-    if _is_declared(sentence, words, clauses):
-        return True
-    if has(words, cues.ONE_OFF):
+    parsed = Parsed([without_openers(clause, REQUESTS) for clause in clauses])
+    if len(sentence.words.split()) > 2 and _declared.starts_in(parsed):
+        return not all(has(clause, _MUSES) and not verb_of(clause) for clause in clauses)
+    if not ONE_OFF.isdisjoint(parsed.present):
         return False
-    return any(_is_rule(clause, words) for clause in clauses)
+    found = _orders.starts_in(parsed)
+    if COMPLAINTS.isdisjoint(parsed.present):
+        found |= _statements.starts_in(parsed)
+    return bool(found and found - _lookalikes.starts_in(parsed))
 
 
-def is_order(clause: str) -> bool:
-    """Tell whether the clause is in the imperative."""
-    first, second, *_ = [*without_openers(clause, cues.REQUESTS).split(), "", ""]
-    return first in cues.VERBS and second not in _AFTER_A_NOUN
-
-
-_AFTER_A_NOUN = word_set(
-    "is are was were has fails failed passes passed looks works worked still takes keeps"
-)
-
-
-def _before_reported_speech(clauses: list[str]) -> list[str]:
+def _without_reported_speech(clauses: list[str]) -> list[str]:
     for number, clause in enumerate(clauses):
-        if has(clause, cues.REPORTS) and not has(clause, (" i said ", " you wrote ")):
-            later = clauses[number + 1 :]
-            # "legal says QUOTE, so don't log them": what follows the report is the user's again.
-            is_closed = not clause.endswith(cues.REPORTS)
-            return clauses[:number] + (later if is_closed else [])
+        if has(clause, _REPORTS) and not has(clause, (" i said ", " you wrote ")):
+            # In "legal says QUOTE, so don't log them", what follows is the user's again.
+            is_closed = not clause.endswith(_REPORTS)
+            return clauses[:number] + (clauses[number + 1 :] if is_closed else [])
     return clauses
-
-
-def _is_declared(sentence: Sentence, words: str, clauses: list[str]) -> bool:
-    """Tell whether the sentence itself says that it lasts, or that it is a rule."""
-    if len(words.split()) < 3:
-        return False
-    label, colon, _ = sentence.bare.lower().partition(": ")
-    names = label.split()
-    if colon and 0 < len(names) <= 6 and not cues.RULE_LABELS.isdisjoint((names[0], names[-1])):
-        return not is_order(f" {label} ")
-    if has(words, cues.DECLARES_RULE):
-        return True
-    if has(words, cues.BANNED):
-        return not has(words, cues.COMPLAINS) and not has(words, (" error ", " getting "))
-    muses = has(words, (" might ", " maybe ", " probably ", " ill ", " may want "))
-    return has(words, cues.LASTING) and (not muses or any(map(is_order, clauses)))
-
-
-def _is_rule(clause: str, words: str) -> bool:
-    order = without_openers(clause, cues.REQUESTS)
-    if _forbids(order, clause, words):
-        return True
-    if order.startswith((" always ", " only ")):
-        rest = without_openers(order, (" always ", " only ", " ever "))
-        return is_order(rest) or (order.startswith(" always ") and _may_be_verb(rest))
-    if is_order(clause) and _says_how(order, words):
-        return True
-    return _states_convention(order, words)
-
-
-def _may_be_verb(rest: str) -> bool:
-    first = (rest.split() or ["s"])[0]
-    is_inflected = first.endswith(("ed", "ing", "s")) and not first.endswith(("ss", "eed"))
-    return not is_inflected and not rest.startswith(cues.NOT_A_BAN + _DEFINITE)
-
-
-def _forbids(order: str, clause: str, words: str) -> bool:
-    if order.startswith(" not ") and not order.startswith(" not to "):
-        return False
-    if order.startswith((" dont ", " do not ", " never ")):
-        rest = without_openers(order, (" dont ", " do not ", " never ", " ever "))
-        follows_subject = words.startswith(_NARRATES) and order.startswith(" never ")
-        if follows_subject and not is_order(rest):
-            return False
-        return _may_be_verb(rest) and rest.strip() not in ("bother", "do that", "do it")
-    if order.startswith(cues.PROHIBITS):
-        return len(order.split()) > 1 and not order.startswith((" no more errors ", " no more f"))
-    if order.startswith((" stop ", " quit ")):
-        return order.split()[-1] != "stop" and order.split()[1].endswith("ing")
-    if order.startswith((" no ", " zero ")) and len(order.split()) > 1:
-        rest = order[order.index(" ", 1) :]
-        tells = has(clause, (" is ", " are ", " was ", " were ", " found ", " happens ", " shows "))
-        reports = words.startswith(_NARRATES) or has(words, cues.COMPLAINS)
-        return not (
-            rest.startswith(cues.NOT_A_THING)
-            or tells
-            or reports
-            or (is_order(rest) and has(rest, _DEFINITE))
-        )
-    return (
-        order.startswith(" leave ")
-        and has(order, _DEFERS)
-        and not order.startswith((" leave it ", " leave that "))
-    )
-
-
-def _says_how(order: str, words: str) -> bool:
-    """Tell whether an imperative is about all work of a kind, not one piece of it."""
-    verb, _, rest = order[1:].partition(" ")
-    rest = f" {rest}"
-    if has(words, cues.EVERY_TIME) and not words.startswith(_NARRATES):
-        return True
-    if order.startswith(cues.OPENS_MANNER):
-        return not rest.startswith((" up ", " the stack ", " the link ", " it ", " that "))
-    is_universal = has(order, cues.UNIVERSAL) and not has(order, _SET_AT_HAND)
-    if has(words, cues.WHEN_YOU):
-        return not has(words, _ONCE)
-    if verb == "keep":
-        return not rest.startswith(_KEEPS_ON) or is_universal
-    if verb == "use":
-        is_general = not rest.startswith(_DEFINITE) or rest.startswith((" quote ", " our "))
-        is_local = has(
-            order, (" here ", " there ", " for this ", " for that ", " in this function ")
-        )
-        return has(words, cues.UNIVERSAL) or (
-            is_general and not is_local and _is_broad(order, words)
-        )
-    if verb in cues.MANNER_VERBS:
-        if verb in ("run", "test", "do", "tell", "let", "print") and not has(
-            order, (" every ", " any ")
-        ):
-            return False
-        return is_universal or (
-            rest.startswith(_WORK)
-            and has(rest, (" in ", " as ", " with "))
-            and not has(rest, _DEFINITE)
-        )
-    return is_universal and has(order, _YET_TO_COME)
-
-
-_ONCE = phrases("""when youre done, when you get a, if you can, if you want, if you like, once you
-    if you havent, when you can, if you could, before you start, if you need to, when youre ready
-    if you think, if you dont mind, when you have a, if you get a, before you go""")
-_YET_TO_COME = phrases("""you add, you write, you touch, you create, you change, you make, new
-    you edit, you modify, each reply, every reply, each response, every response, every commit
-    each commit, every answer, each answer, each message, every message, every change""")
-
-
-def _is_broad(order: str, words: str) -> bool:
-    if has(words, _CONTRAST) or has(words, (" this project ", " this repo ", " this codebase ")):
-        return True
-    purpose = order.partition(" for ")[2] or order.partition(" in ")[2]
-    if purpose:
-        return not f" {purpose}".startswith(_DEFINITE) or purpose.endswith("s ")
-    return not has(order, (" to ", " as ", " instead "))
-
-
-def _states_convention(clause: str, words: str) -> bool:
-    """Tell whether a statement, not an order, lays down how things are done."""
-    if has(words, cues.COMPLAINS):
-        return False
-    if clause.startswith(cues.PREFERS):
-        return not has(clause, _ONLY_A_REMARK) and not clause.split()[
-            2 % len(clause.split())
-        ].endswith("ed")
-    if clause.startswith((" you ", " youre ")):
-        return has(clause, _BINDS_YOU)
-    if clause.startswith(_NARRATES) or is_order(clause):
-        return False
-    count = len(clause.split())
-    if clause.endswith((" only ", " only please ", " everywhere ", " always ", " throughout ")):
-        return (
-            count <= 7 and not has(clause, (" on ", " happens ", " its ", " errors ")) and count > 1
-        )
-    is_universal = clause.startswith((*cues.UNIVERSAL, " new ", " no ")) and not clause.startswith(
-        (" all good ", " all of a ")
-    )
-    if has(clause, cues.MODALS):
-        is_strict = has(clause, _STRICT)
-        subject = clause[: min(clause.find(modal) for modal in cues.MODALS if modal in clause)]
-        is_plural = subject.endswith("s") and not clause.startswith(_DEFINITE)
-        return bool(subject) and (is_universal or is_strict or is_plural)
-    if has(clause, cues.PLACES):
-        subject = clause[: min(clause.find(place) for place in cues.PLACES if place in clause)]
-        is_plural = subject.endswith("s") and not clause.startswith(_DEFINITE)
-        is_stated = has(clause, (" get ", " gets ", " stay ", " stays ", " use ", " uses "))
-        return bool(subject) and (
-            is_universal or has(clause, (" always ",)) or (is_plural and not is_stated)
-        )
-    return not clause.startswith(_DEFINITE) and has(
-        clause, (" for all ", " for every ", " for everything ", " for anything ", " in all ")
-    )
-
-
-_ONLY_A_REMARK = phrases("""the second, the first, that one, this one, option, to wait, to spend
-    to lose, got, had, did, saw, found, have, get, see, it to, that, this, how, to deal, to go""")
-_BINDS_YOU = phrases("""must, mustnt, should never, should always, should only, shouldnt ever
-    are not to, are to, not allowed, may not, may only, can only, can never, always need to, never
-    are never, should not, cant use, cannot use""")
-_STRICT = phrases("""must never, must always, should never, should always, must not, mustnt
-    must stay, must remain, has to stay, have to stay, needs to stay, need to stay, has to remain
-    should stay, must keep, has to keep, have to keep, must only, should only, may only, are not to
-    can never, shouldnt be edited, shouldnt be touched, should not be""")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from context_refresh.base.text import one_line
 from context_refresh.memory import actions, optimiser
 from context_refresh.memory.decisions import is_decision, note_decision
-from context_refresh.memory.instructions import is_order, is_standing
+from context_refresh.memory.grammar import verb_of
+from context_refresh.memory.instructions import is_standing
 from context_refresh.memory.speech import Sentence, own_sentences
-from context_refresh.memory.terms import has, phrases, terms_of
+from context_refresh.memory.terms import has, phrases
 from context_refresh.memory.threads import follow_goal
 from context_refresh.memory.withdrawals import replaced_by, takes_back, withdrawn_by
 
@@ -102,17 +103,16 @@ def _note_instructions(notebook: Notebook, said: list[Sentence], text: str) -> l
     notebook.state["prompt_began"] = first_new = notebook.next_id
     request = []
     for sentence in said:
-        lifted = []
-        if earlier and takes_back(sentence.words):
-            lifted = withdrawn_by(sentence, terms_of(text[:2000]), earlier, latest)
-            notebook.retire(lifted)
-            earlier = [node for node in earlier if node not in lifted]
+        lifted = withdrawn_by(sentence, text, earlier, latest) if earlier else []
+        notebook.retire(lifted)
+        earlier = [node for node in earlier if node not in lifted]
+        latest = [] if lifted else latest
         rule = _after_withdrawal(sentence) if lifted else sentence
         if is_standing(rule):
             standing = notebook.of("instruction")
             repeated = [node for node in standing if node.content == rule.text]
             old = [node for node in standing if node.id < first_new]
-            notebook.retire(repeated + replaced_by(rule, old))
+            notebook.retire(repeated + replaced_by(rule, text, old))
             notebook.add("instruction", rule.text)
             request += _task_before(sentence)
         elif not lifted:
@@ -132,7 +132,7 @@ def _task_before(sentence: Sentence) -> list[Sentence]:
     """Return "Add paging" from "Add paging, and never touch the schema"."""
     for joint in (", ", " but ", " and "):
         opening = Sentence(sentence.text.partition(joint)[0])
-        if joint in sentence.text and is_order(opening.words) and not is_standing(opening):
+        if joint in sentence.text and verb_of(opening.words) and not is_standing(opening):
             return [opening]
     return []
 

@@ -7,10 +7,10 @@ from context_refresh.memory.terms import word_set
 MASK = "[masked]"
 
 _PREFIXES = tuple(
-    word_set("""sk- sk_ rk_ pk_live_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_
-    glpat- glrt- xoxa- xoxb- xoxp- xoxr- xoxs- xapp- AKIA ASIA AIza ya29. GOCSPX- npm_ pypi- hf_
-    gsk_ xai- pplx- r8_ dop_v1_ shpat_ shpss_ sq0atp- sq0csp- lin_api_ ntn_ sbp_ hvs. dckr_pat_ SG.
-    eyJ AGE-SECRET-KEY-""")
+    word_set("""sk- sk_ rk_ pk_live_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- xoxa-
+        xoxb- xoxp- xoxr- xoxs- xapp- AKIA ASIA AIza ya29. GOCSPX- npm_ pypi- hf_ gsk_ xai- pplx-
+        r8_ dop_v1_ shpat_ shpss_ sq0atp- sq0csp- lin_api_ ntn_ sbp_ hvs. dckr_pat_ SG. eyJ
+        AGE-SECRET-KEY-""")
 )
 _PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode", "pwd", "_pass", "_pw")
 _KEY_NAMES = ("secret", "token", "key", "credential", "credentials", "authorization", "_auth")

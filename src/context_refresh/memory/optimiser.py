@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from context_refresh.memory.nodes import Node, Notebook
     from context_refresh.memory.store import Store
 
+ACTIONS = ("remove_redundant", "merge_similar", "compress_thread", "archive_old")
+
 _ALIKE = 0.8
 _RECENT = 5  # short-term nodes that are left as they are, whatever their relevance
 _MAX_RETIRED = 30
@@ -128,14 +130,14 @@ def archive_old(store: Store, settings: Settings, current: str) -> int:
 
 
 def trim_long_term(store: Store, settings: Settings, current: str) -> int:
-    """Drop archived threads and then the oldest nodes; the current one's instructions go last."""
+    """Drop archived threads, then the oldest; this conversation's first instructions go last."""
     excess = store.counts(current)[LONG_TERM] - settings.max_long_term_items
     if excess <= 0:
         return 0
     spare = store.rows(
         """SELECT id FROM nodes WHERE tier = ?1 AND session != '' ORDER BY status != 'archived',
-        kind = 'instruction' AND session = ?2 AND id IN (SELECT id FROM nodes WHERE tier = ?1 AND
-        session = ?2 AND kind = 'instruction' ORDER BY id LIMIT ?4), id LIMIT ?3""",
+        id IN (SELECT id FROM nodes WHERE tier = ?1 AND session = ?2 AND kind = 'instruction'
+        ORDER BY id LIMIT ?4), id LIMIT ?3""",
         *(LONG_TERM, current, excess, settings.max_long_term_items // 2),
     )
     store.delete(id for (id,) in spare)

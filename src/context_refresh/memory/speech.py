@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from context_refresh.base.typed import own_lines, sentences, without_quotes
 from context_refresh.memory.cues import is_pin_line
+from context_refresh.memory.grammar import without_openers
 from context_refresh.memory.masking import mask
 from context_refresh.memory.terms import has, phrases, spaced
 
@@ -19,7 +20,8 @@ _INTRODUCES_PASTE = phrases("""output, log, logs, error, errors, trace, tracebac
     console, terminal, diff, thread, article, fails with, failed with, found this, post, copy""")
 _INTRODUCES_RULES = phrases("""rules, rule, constraints, conventions, guidelines, preferences
     keep in mind, bear in mind, from now on, going forward, standing, always, never, donts""")
-_FILLERS = phrases("""ok, okay, k, oh, ah, and, also, please, pls, plz, btw, fyi, hey, hi, so, but
+_FILLERS = phrases("""ok, okay, k, absolutely, definitely, remember, remember to, obviously, yo, lol
+    um, anyway, honestly, fwiw, oh, ah, and, also, please, pls, plz, btw, fyi, hey, hi, so, but
     actually, again, then, yeah, yes, yep, right, alright, well, just, plus, important, note, nb, ps
     reminder, remember that, seriously, thanks, cool, great, good, nice, oh and, one more thing
     by the way, for the record, heads up, kindly, in general, generally, ideally, hmm, ugh, wait""")
@@ -50,13 +52,8 @@ class Sentence:
 
 
 _ASKS = phrases("""why, what, whats, how, hows, where, wheres, which, who, is, are, does, did, was
-    do we, do i, do you, should i, should we, can i, can we, must i, isnt, arent, any idea, whys""")
-
-
-def without_openers(clause: str, openers: tuple[str, ...]) -> str:
-    while clause.startswith(openers):
-        clause = clause[max(len(o) for o in openers if clause.startswith(o)) - 1 :]
-    return clause
+    do we, do i, do you, should i, should we, can i, can we, must i, isnt, arent, any idea
+    any reason, whys""")
 
 
 def own_sentences(text: str, is_prompt: bool = True) -> list[Sentence]:

@@ -60,11 +60,14 @@ def spaced(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
+def phrase_set(listing: str) -> frozenset[str]:
+    """Return the phrases of a list that commas and line ends divide."""
+    return frozenset(map(str.strip, listing.replace("\n", ",").split(","))) - {""}
+
+
 def phrases(listing: str) -> tuple[str, ...]:
-    """Turn a comma-separated list into phrases for `has` and for `str.startswith`."""
-    return tuple(
-        f" {phrase.strip()} " for phrase in listing.replace("\n", ",").split(",") if phrase.strip()
-    )
+    """Return them spaced, for `has` and for `str.startswith`."""
+    return tuple([f" {phrase} " for phrase in phrase_set(listing)])
 
 
 def has(spaced_text: str, wanted: tuple[str, ...]) -> bool:

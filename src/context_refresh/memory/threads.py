@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from context_refresh.base.text import count_tokens, counted, one_line
-from context_refresh.memory.instructions import is_order
+from context_refresh.memory.grammar import verb_of
 from context_refresh.memory.nodes import OPEN, SHORT_TERM
 from context_refresh.memory.terms import has, phrases, terms_of
 
@@ -33,7 +33,7 @@ def follow_goal(notebook: Notebook, request: list[Sentence]) -> None:
     moves_on = has(words[:80], _MOVES_ON) or has(words, _NAMES_GOAL) or text[:5].lower() == "goal:"
     if len(subject) < (1 if moves_on else 2):
         return
-    is_task = has(words, _WANTS) or any(is_order(c) for s in request[:8] for c in s.clauses())
+    is_task = has(words, _WANTS) or any(verb_of(c) for s in request[:8] for c in s.clauses())
     if (
         goal
         and goal.status == "tentative"

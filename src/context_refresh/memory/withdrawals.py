@@ -1,132 +1,149 @@
-"""Noticing that the user has taken a standing instruction back."""
+"""Noticing that the user has taken a standing instruction back.
+
+Dropping a rule that still holds is the worse mistake, so a tie drops nothing, and a permission
+must be about the very thing that was forbidden.
+"""
 
 from __future__ import annotations
 
-from context_refresh.memory.speech import Sentence
+from context_refresh.memory.grammar import around, verb_of
 from context_refresh.memory.terms import has, likeness, phrases, spaced, terms_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from context_refresh.memory.nodes import Node
+    from context_refresh.memory.speech import Sentence
 
+# These speak of what the user said before.
 _RETRACTS = phrases("""forget what, forget about, forget the, forget that, forget my, scratch that
-    scratch the, scratch what, scrap that, scrap the, scrap what, strike that, disregard, never mind
-    nevermind, nvm, ignore what i, ignore my, ignore that, take back, take that back, take it back
-    changed my mind, change of plan, change of plans, i was wrong, on second thought, cancel that
-    on second thoughts, no longer applies, doesnt apply, rule is off, drop that rule, lifted
-    lifting, lift the, rescind, retract, withdraw, revoke, i know i said, i said earlier""")
-_PERMITS = phrases("""you can, you may, u can, youre free to, you are free to, feel free, fair game
-    is fine, are fine, its fine, is ok, are ok, its ok, is okay, are okay, its okay, ok to, okay to
-    fine to, is allowed, are allowed, youre allowed, now allowed, no need, dont need, dont have to
-    do not need, not needed, no longer, anymore, any more, after all, go back to, back to normal
-    unfrozen, is over, go ahead and, safe to, we can, can now, fine now, ok now, allowed now
-    allowed again, fine again, stop with, open again, is open, green light, all yours
-    dont bother""")
-_REPLACES = phrases("""instead, rather than, switch to, switch back, switching to, switched to
-    moved to, moving to, actually, make that, now on, here on, going forward""")
-_JUST_ONCE = phrases("""this once, this time, just this, this one, one time, one off, exception
-    except, but still, still, but not, but dont, but never, but keep""")
-_NEGATES = phrases("dont, do not, never, no, avoid, stop, not, stay out, hands off, hold off")
-_NAMES_RULE = phrases("rule, restriction, constraint, ban, requirement, instruction, limit, thing")
+    scratch the, scratch what, scrap that, scrap what, strike that, disregard, ignore what i
+    ignore my, ignore that, take back, take that back, take it back, changed my mind, change of plan
+    change of plans, i was wrong, on second thought, cancel that, on second thoughts, lifted
+    no longer applies, doesnt apply, no longer matters, lifting, lift the, rescind, retract
+    withdraw, revoke, i know i said, i said earlier, fair game, no longer off limits, unfrozen
+    freeze is over, is yours, all yours, i told you not, i said not, stop with, back to normal
+    no longer required, no longer necessary, no longer a""")
+_SHRUGS = phrases("never mind, nevermind, nvm, doesnt matter")
+_NAMES_RULE = phrases("""rule, rules, restriction, restrictions, constraint, ban, requirement
+    instruction, thing""")
+_ENDS = phrases("drop, forget, ignore, remove, cancel, scrap, relax, gone, over, off, dead, ditch")
 _ALL = phrases("""all my instructions, all previous instructions, all my rules, all the rules
     all those rules, everything i said, everything i told you, all my earlier instructions""")
-_CUE_TERMS = terms_of(" ".join((*_RETRACTS, *_PERMITS, *_REPLACES, *_NAMES_RULE, "earlier told")))
+
+# These undo a prohibition, and those a demand.
+_PERMITS = phrases("""you can, you may, u can, youre free to, you are free to, feel free, is fine
+    are fine, its fine, is ok, are ok, its ok, is okay, are okay, its okay, ok to, okay to, fine to
+    is allowed, are allowed, youre allowed, now allowed, go ahead and, safe to, we can, can now
+    fine now, ok now, allowed now, ok again, allowed again, fine again, open again, is open
+    green light, clear to, cleared to, have permission, good to, welcome to, back on the table
+    freely, whenever you want, whenever you like""")
+_EXCUSES = phrases("""no need, dont need, dont have to, do not need, not needed, dont bother, skip
+    can stop, no longer need to, no longer have to, neednt, done with, give up on, is gone, enough
+    no more, stop, drop the, forget, back to, dont care, dont want, dropped, quit, without
+    not necessary, doesnt have to, doesnt need to, can drop""")
+_RESTRAINS = phrases("""dont, do not, never, no, avoid, stop, not, stay out, stay away, hands off
+    hold off, off limits, leave, frozen, only, ask, check with, out of, banned, shouldnt, skip
+    unchanged, keep, alone, wait""")
+_CHANGED = phrases("""now, again, anymore, any more, no longer, after all, back, actually, here on
+    going forward, turns out""")
+_STILL_HOLDS = phrases("""this once, this time, just this, this one, one time, one off, exception
+    except, still, but not, but dont, but never, but keep, dont forget, do not forget, never forget
+    can only, can never, may not, may only""")
+_POINTS_OUT = phrases("can see, can find, can tell, already have")
+_PRONOUNS = phrases("it, them, there, that")
+
+_NEGATES = phrases("dont, do not, never, no, avoid, stop")
+_REJECTS = phrases("instead of, rather than, not")
+_REVISES = phrases("instead, actually, switch, after all, changed my mind, make that, correction")
+
+_CUES = (*_RETRACTS, *_SHRUGS, *_NAMES_RULE, *_PERMITS, *_EXCUSES, *_CHANGED, *_REVISES)
+_CUE_TERMS = terms_of(f"{' '.join(_CUES)} future") - terms_of("table plan open")
 
 
 def takes_back(words: str) -> bool:
-    """Tell whether these spaced words lift a rule rather than lay one down."""
-    if has(
-        words,
-        (
-            " dont forget ",
-            " do not forget ",
-            " never forget ",
-            " you can only ",
-            " you can never ",
-            " you may not ",
-            " you may only ",
-        ),
-    ):
-        return False
-    if has(words, _RETRACTS):
-        return True
-    if has(words, (" drop the ", " forget ", " ignore the ", " remove the ")) and has(
-        words, _NAMES_RULE
-    ):
-        return True
-    is_ban = words.startswith((" dont ", " do not ", " never ", " stop ")) and not has(
-        words, (" need ", " bother ", " have to ")
-    )
-    return has(words, _PERMITS) and not is_ban
+    """Tell whether these spaced words may lift a rule."""
+    return _retracts(words) or has(words, _PERMITS + _EXCUSES) or words.endswith(" again ")
 
 
-def withdrawn_by(
-    sentence: Sentence, prompt_terms: set[str], standing: list[Node], latest: list[Node]
-) -> list[Node]:
-    """Return the instructions that this sentence lifts; `latest` came with the last prompt."""
-    clauses = [clause for clause in sentence.clauses() if takes_back(clause)]
-    if not clauses or sentence.is_question():
+def withdrawn_by(said: Sentence, prompt: str, standing: list[Node], last: list[Node]) -> list[Node]:
+    """Return the instructions that this sentence lifts; `last` came with the previous prompt."""
+    words = said.words
+    if not takes_back(words) or has(words, _STILL_HOLDS):
         return []
-    retracts = has(sentence.words, _RETRACTS)
-    if retracts and has(sentence.words, _ALL):
+    if said.is_question() and " stop " not in words:
+        return []
+    if not _retracts(words):
+        return _closest(said.text, [node for node in standing if _frees_from(said, node)])
+    if has(words, _ALL):
         return standing
-    if not retracts and has(sentence.words, _JUST_ONCE):
-        return []
-    subject = terms_of(sentence.text) - _CUE_TERMS
-    found = _closest(subject, standing, lenient=retracts or has(sentence.words, _CHANGED))
-    if not found and retracts and not terms_of(clauses[0]) - _CUE_TERMS:
-        return _closest(prompt_terms - _CUE_TERMS, standing, lenient=True) or latest[-1:]
+    found = _closest(said.text, standing)
+    if not found and any(_retracts(clause) and not _subject(clause) for clause in said.clauses()):
+        # A bare "never mind" is more often about a request than about a rule.
+        return _closest(prompt[:2000], standing) or ([] if has(words, _SHRUGS) else last[-1:])
     return found
 
 
-_CHANGED = phrases(
-    "now, again, anymore, any more, no longer, after all, fair game, stop, back, rule"
-)
-
-
-def _closest(subject: set[str], standing: list[Node], lenient: bool) -> list[Node]:
-    """Return the instructions that share most with the subject, if that is enough."""
-    scores = []
-    for node in standing:
-        terms = terms_of(node.content)
-        shared = len(terms & subject)
-        is_enough = shared > 1 or lenient or 2 * shared >= min(len(terms), len(subject))
-        scores.append((shared, likeness(terms, subject)) if shared and is_enough else (0, 0.0))
-    best = max(scores, default=(0, 0.0))
-    found = [node for node, score in zip(standing, scores) if score == best and best[0]]
-    return found if len(found) == 1 else []  # a wrong guess would lose a rule
-
-
-def replaced_by(sentence: Sentence, standing: list[Node]) -> list[Node]:
+def replaced_by(rule: Sentence, prompt: str, standing: list[Node]) -> list[Node]:
     """Return the instructions that a new one repeats or contradicts."""
-    terms = terms_of(sentence.text)
-    words = spaced(sentence.text)
-    rejected = terms_of(
-        next(
-            (
-                words.partition(cue)[2]
-                for cue in (" instead of ", " rather than ", " not ")
-                if cue in words and not words.startswith(" do not ")
-            ),
-            "",
+    words, subject = spaced(rule.text), _subject(rule.text)
+    contrast = around(words, _REJECTS)
+    rejected = _subject(contrast[1]) if contrast else set()
+    revises = has(spaced(prompt[:2000]), _REVISES)
+    explains_change = has(words, _CHANGED) and len(rule.clauses()) > 1
+
+    def replaces(old: str) -> bool:
+        old_subject = _subject(old)
+        if old == words or not old_subject:
+            return old == words
+        if has(old, _NEGATES) or has(words, _NEGATES):
+            return old_subject == subject and has(old, _NEGATES) != has(words, _NEGATES)
+        chosen = _subject((around(old, _REJECTS) or (old,))[0])
+        return (
+            bool(rejected and rejected <= chosen and verb_of(old))
+            or (explains_change and old_subject <= subject)
+            or (revises and likeness(subject, old_subject) >= 1 / 3)
         )
-    )
-    found = []
-    for node in standing:
-        earlier_words = spaced(node.content)
-        earlier = terms_of(node.content)
-        is_flipped = has(words, _NEGATES) != has(earlier_words, _NEGATES)
-        chosen = terms_of(earlier_words.partition(" not ")[0].partition(" instead of ")[0])
-        forbids = earlier_words.startswith(_NEGATES)
-        if (
-            earlier_words == words
-            or (is_flipped and earlier and earlier == terms)
-            or (rejected and rejected <= chosen and not forbids and " use " in earlier_words)
-            or (
-                has(words, (" instead ", " actually "))
-                and likeness(earlier, terms - _CUE_TERMS) >= 0.5
-                and not forbids
-            )
-        ):
-            found.append(node)
-    return found
+
+    return [node for node in standing if replaces(spaced(node.content))]
+
+
+def _retracts(words: str) -> bool:
+    return has(words, _RETRACTS + _SHRUGS) or (has(words, _NAMES_RULE) and has(words, _ENDS))
+
+
+def _subject(text: str) -> set[str]:
+    return terms_of(text) - _CUE_TERMS
+
+
+def _frees_from(said: Sentence, node: Node) -> bool:
+    """Tell whether a clause undoes this sort of rule, and is about little else than its subject."""
+    ruled = terms_of(node.content)
+    is_change = has(said.words, _CHANGED)
+    for clause in said.clauses():
+        if not _undoes(clause, spaced(node.content)):
+            continue
+        subject = _subject(said.text if " quote " in clause else clause)
+        if not subject or has(clause, _PRONOUNS):  # it is in another clause
+            subject |= _subject(said.text) & ruled
+        shared, other = len(subject & ruled), len(subject - ruled)
+        is_leave_for_once = " go ahead and " in clause and not is_change
+        if shared and not is_leave_for_once and other <= (shared + 1 if is_change else shared // 3):
+            return True
+    return False
+
+
+def _undoes(clause: str, rule: str) -> bool:
+    permits = has(clause, _PERMITS) and not has(clause, _POINTS_OUT)
+    if permits or (clause.endswith(" again ") and verb_of(clause) and " skip " in rule):
+        return has(rule, _RESTRAINS) or has(clause, _EXCUSES)
+    is_ban = rule.startswith(_NEGATES) or has(rule, (" dont ", " do not "))
+    return has(clause, _EXCUSES) and not is_ban
+
+
+def _closest(text: str, standing: list[Node]) -> list[Node]:
+    subject = _subject(text)
+    termed = [(node, terms_of(node.content)) for node in standing]
+    scored = [(node, (len(terms & subject), likeness(terms, subject))) for node, terms in termed]
+    best = max((score for _, score in scored), default=(0, 0.0))
+    found = [node for node, score in scored if score == best and best[0]]
+    return found if len(found) == 1 else []

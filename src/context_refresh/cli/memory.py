@@ -1,0 +1,245 @@
+"""The `memory` commands."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from context_refresh import hosts
+from context_refresh.base.text import counted, one_line
+from context_refresh.cli.common import (
+    find_session,
+    json_option,
+    open_project,
+    print_json,
+    project_option,
+    say,
+    session_option,
+    warn,
+)
+from context_refresh.engine.remember import catch_up
+from context_refresh.memory import brief, optimiser, transfer
+from context_refresh.memory.conversation import Memory
+from context_refresh.memory.masking import mask
+from context_refresh.memory.nodes import TIERS, Node
+from context_refresh.memory.search import listing, search, visible_nodes
+from context_refresh.memory.store import Store, storable
+
+
+@click.group()
+def memory() -> None:
+    """See, add to and erase what is remembered about this project."""
+
+
+@memory.command()
+@project_option
+@session_option
+@json_option
+def show(folder: Path, session: str | None, as_json: bool) -> None:
+    """Show a conversation's goal, tasks, decisions and standing instructions."""
+    with _opened(folder, session) as kept:
+        notebook = kept.notebook()
+        pins = kept.read(Store.pins) or []
+        if as_json:
+            instructions = [node.content for node in notebook.of("instruction")]
+            more = {"instructions": instructions, "pins": [pin.content for pin in pins]}
+            print_json({**brief.analysis_of(notebook), **more, "counts": kept.counts()})
+        else:
+            parts = [brief.brief_of(notebook), *listing(pins)]
+            say("\n".join(filter(None, parts)) or "Nothing is remembered yet.")
+
+
+@memory.command()
+@click.argument("text", nargs=-1, required=True)
+@project_option
+def add(text: tuple[str, ...], folder: Path) -> None:
+    """Pin TEXT: every conversation in the project gets it until it is forgotten."""
+    _refuse_agents("pin", "Start a line of your prompt with `remember:`")
+    with _opened(folder) as kept:
+        number = kept.pin(" ".join(text))
+        if number is not None:
+            say(f"Pinned ({number}): {one_line(mask(' '.join(text)))}")
+
+
+@memory.command("list")
+@click.option("--tier", type=click.Choice(TIERS), help="Only this tier.")
+@project_option
+@session_option
+@json_option
+def list_nodes(tier: str | None, folder: Path, session: str | None, as_json: bool) -> None:
+    """List a conversation's entries and the project's long-term ones, with their ids."""
+    with _opened(folder, session) as kept:
+        nodes = [node for node in _visible(kept) if tier in (None, node.tier)]
+        _print_nodes(nodes, as_json, "Nothing is remembered yet.")
+
+
+@memory.command("search")
+@click.argument("words", nargs=-1, required=True)
+@project_option
+@session_option
+@json_option
+def search_nodes(words: tuple[str, ...], folder: Path, session: str | None, as_json: bool) -> None:
+    """List the entries that have any of WORDS, best first."""
+    with _opened(folder, session) as kept:
+        _print_nodes(search(_visible(kept), storable(" ".join(words))), as_json, "Nothing matches.")
+
+
+@memory.command()
+@click.argument("what", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Erase the project's whole memory.")
+@project_option
+def forget(what: tuple[str, ...], everything: bool, folder: Path) -> None:
+    """Erase one entry and its quotations. WHAT is its id, or words that only it has."""
+    if bool(what) == everything:
+        raise click.UsageError("Give an id, some words, or --all.")
+    with _opened(folder) as kept:
+        forgotten = kept.forget_all() if everything else kept.forget(" ".join(what))
+        for text in forgotten:
+            say(f"Forgotten: {one_line(text)}")
+        if not forgotten and not kept.problems:
+            raise click.ClickException("Nothing matches. `memory list` shows the ids.")
+
+
+@memory.command()
+@project_option
+@session_option
+@json_option
+def threads(folder: Path, session: str | None, as_json: bool) -> None:
+    """List the conversation's active thread and the project's finished ones."""
+    with _opened(folder, session) as kept:
+        found = transfer.threads_of(_visible(kept))
+        if as_json:
+            print_json({"threads": found})
+        else:
+            lines = [f"[{t['id']}] {t['status']}: {t['title']}" for t in found]
+            say("\n".join(lines) or "There are no threads yet.")
+
+
+@memory.command()
+@click.argument("task", nargs=-1, required=True)
+@click.option("--recipient", default="subagent", metavar="NAME", help="Who it is for.")
+@project_option
+@session_option
+@json_option
+def share(
+    task: tuple[str, ...], recipient: str, folder: Path, session: str | None, as_json: bool
+) -> None:
+    """Show what a subagent with this TASK would be given, besides the pins."""
+    with _opened(folder, session) as kept:
+        found = brief.share_of(kept.notebook(), " ".join(task), recipient)
+        if as_json:
+            print_json(
+                {**found, "relevantNodes": list(map(transfer.describe, found["relevantNodes"]))}
+            )
+        else:
+            say(brief.share_text(found) or "Nothing bears on that task.")
+
+
+@memory.command()
+@click.option("--model", is_flag=True, help="First have your own model rewrite the summaries.")
+@project_option
+@session_option
+@json_option
+def optimize(model: bool, folder: Path, session: str | None, as_json: bool) -> None:
+    """Merge, summarise, prune and archive now. Pins and instructions keep their wording."""
+    with _opened(folder, session) as kept:
+        if model:
+            from context_refresh.cli.memory_model import rewrite_with_model
+
+            rewrite_with_model(kept)
+
+        def job(store: Store) -> dict[str, int]:
+            notebook = store.load(kept.session)
+            done = optimiser.tidy(notebook, kept.settings)
+            store.save(notebook, active=False)
+            return {
+                **done,
+                "archive_old": optimiser.archive_old(store, kept.settings, kept.session),
+            }
+
+        done = (kept.write(job) if kept.exists() else None) or dict.fromkeys(optimiser.ACTIONS, 0)
+        if as_json:
+            print_json({"actions": done, "counts": kept.counts()})
+        else:
+            say("\n".join(f"{action}: {counted(count, 'node')}" for action, count in done.items()))
+
+
+@memory.command()
+@click.argument("file", default="-")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["json", "markdown"]),
+    help="Default: markdown for a FILE that ends in .md, otherwise json.",
+)
+@project_option
+def export(file: str, form: str | None, folder: Path) -> None:
+    """Write the project's whole memory to FILE, or print it."""
+    from context_refresh.cli.memory_files import write_export
+    from context_refresh.cli.memory_formats import markdown
+
+    empty: dict[str, Any] = {"version": transfer.VERSION, "nodes": [], "conversations": []}
+    with _opened(folder) as kept:
+        if form == "markdown" or (not form and file.lower().endswith(".md")):
+            text = markdown(kept.read(Store.nodes) or [])
+        else:
+            text = json.dumps(kept.read(transfer.export) or empty, indent=2) + "\n"
+        if not kept.problems:  # an empty file must not replace a good backup
+            write_export(file, text)
+
+
+@memory.command("import")
+@click.argument("file")
+@project_option
+def import_file(file: str, folder: Path) -> None:
+    """Restore a JSON export. What is already here stays."""
+    from context_refresh.cli.memory_files import read_export
+
+    _refuse_agents("import pins", "Run this in your own terminal")
+    document = read_export(file)
+    with _opened(folder) as kept:
+        if not kept.settings.memory_enabled:
+            raise click.ClickException("memory.enabled is false, so nothing was imported.")
+        count = kept.write(lambda store: transfer.restore(store, document), durable=True)
+        if count is not None:
+            kept.mark_changed()
+            skipped = len(document["nodes"]) - count
+            say(f"Imported {counted(count, 'node')}; {skipped:,} skipped as already here.")
+
+
+@contextmanager
+def _opened(folder: Path, session: str | None = None) -> Iterator[Memory]:
+    """Give the project's memory, up to date; report its problems at the end, with exit 1."""
+    project, settings, _ = open_project(folder)
+    found = find_session(project, session) or ""
+    if found:
+        catch_up(project, found, settings)
+    with Memory(project.checkout, found, settings, time.time()) as kept:
+        if session and not kept.notebook().position and not kept.problems:
+            say(f"Nothing is remembered of a conversation {one_line(session, 80)}.", err=True)
+        yield kept
+    warn(kept.problems)
+    if kept.problems:
+        raise SystemExit(1)
+
+
+def _refuse_agents(doing: str, instead: str) -> None:
+    if hosts.inside_agent():
+        raise click.ClickException(f"Only you can {doing}, and an agent ran this. {instead}.")
+
+
+def _visible(kept: Memory) -> list[Node]:
+    return kept.read(lambda store: visible_nodes(store, kept.session)) or []
+
+
+def _print_nodes(nodes: list[Node], as_json: bool, if_none: str) -> None:
+    if as_json:
+        print_json({"nodes": [transfer.describe(node) for node in nodes]})
+    else:
+        say("\n".join(listing(nodes)) or if_none)

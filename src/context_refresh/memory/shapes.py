@@ -1,0 +1,99 @@
+"""A small pattern language for the shape of a clause. `re` is too dear to import in a hook.
+
+A shape is matched from the start of a clause. Its steps are separated by spaces:
+
+    a|b_c|LIST   the word "a", the phrase "b c", or any phrase of a named list
+    step?        optional
+    !step        must not come next
+    *            any words of this clause
+    **           any words, across clauses
+    $            the end of a clause
+
+`grammar.labels_at` adds the parts of speech, such as VERB and KIND.
+"""
+
+from __future__ import annotations
+
+from context_refresh.memory.grammar import labels_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    Step = tuple[str, frozenset[str]]
+
+END = "$"
+_LONGEST_PHRASE = 5
+
+
+class Parsed:
+    """A sentence as the phrases and parts of speech that start at each word, with their ends."""
+
+    def __init__(self, clauses: list[str]) -> None:
+        self.starts: list[int] = []
+        self.labels: list[list[tuple[str, int]]] = []
+        for clause in clauses:
+            words, start = clause.split(), len(self.labels)
+            self.starts.append(start)
+            for at in range(len(words)):
+                ends = range(at + 1, min(at + _LONGEST_PHRASE, len(words)) + 1)
+                found = [(" ".join(words[at:end]), end) for end in ends] + labels_at(words, at)
+                self.labels.append([(label, start + end) for label, end in found])
+            self.labels.append([(END, len(self.labels) + 1)])
+        self.present = {label for found in self.labels for label, _ in found}
+
+
+class Shapes:
+    """Shapes written one a line; what follows a # is an example."""
+
+    def __init__(self, listing: str, lists: Mapping[str, frozenset[str]]) -> None:
+        lines = (line.partition("#")[0].split() for line in listing.splitlines())
+        self._shapes = [[_step(text, lists) for text in line] for line in lines if line]
+
+    def starts_in(self, parsed: Parsed) -> set[int]:
+        """Return the starts of the clauses that have one of the shapes."""
+        return {
+            start
+            for steps in self._shapes
+            if not any(mode == "" and labels.isdisjoint(parsed.present) for mode, labels in steps)
+            for start in parsed.starts
+            if _matches(steps, parsed, start)
+        }
+
+
+def _step(text: str, lists: Mapping[str, frozenset[str]]) -> Step:
+    if text in ("*", "**"):
+        return text, frozenset()
+    mode = "!" if text[0] == "!" else "?" if text[-1] == "?" else ""
+    names = text.strip("!?").split("|")
+    if len(names) == 1 and names[0] in lists:
+        return mode, lists[names[0]]
+    return mode, frozenset().union(*(lists.get(n) or [n.replace("_", " ")] for n in names))
+
+
+def _matches(steps: list[Step], parsed: Parsed, start: int) -> bool:
+    """Follow every way of matching at once, so that no sentence can make it backtrack."""
+    size = len(parsed.labels)
+    reached = {start}
+    for mode, wanted in steps:
+        if mode == "**":
+            reached = set(range(min(reached), size))
+        elif mode == "*":
+            for at in range(min(reached), size):
+                if at in reached and parsed.labels[at][0][0] != END:
+                    reached.add(at + 1)
+        else:
+            found = [
+                (at, end)
+                for at in reached
+                if at < size
+                for label, end in parsed.labels[at]
+                if label in wanted
+            ]
+            if mode == "!":
+                reached -= {at for at, _ in found}
+            else:
+                reached = {end for _, end in found} | (reached if mode == "?" else set())
+        if not reached:
+            return False
+    return True

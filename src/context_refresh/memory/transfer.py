@@ -1,0 +1,114 @@
+"""A project's memory as one JSON document, and back."""
+
+from __future__ import annotations
+
+from context_refresh.base.text import count_tokens
+from context_refresh.memory.masking import mask
+from context_refresh.memory.nodes import Node
+from context_refresh.memory.store import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from context_refresh.memory.store import Store
+
+VERSION = 1
+_FIELDS = ("session", "thread", "tier", "status", "relevance", "position")
+_TYPES = {"action": "action", "merged": "merged", "summary": "summary", "thread_summary": "summary"}
+
+
+def describe(node: Node) -> dict[str, Any]:
+    """Return a node as the commands print it."""
+    described = {
+        "id": node.id,
+        "type": _TYPES.get(node.kind, "thought"),
+        "kind": node.kind,
+        "content": node.content,
+        "timestamp": node.timestamp,
+        "tier": node.tier,
+        "status": node.status,
+        "relevance": node.relevance,
+        "tokens": count_tokens(node.content),
+    }
+    shown = ("action", "originalNodes", "rationale", "impact", "reverses")
+    described.update({key: node.detail[key] for key in shown if key in node.detail})
+    return {**described, "result": node.status} if node.kind == "action" else described
+
+
+def threads_of(nodes: list[Node]) -> list[dict[str, Any]]:
+    threads = []
+    for head in nodes:
+        if head.kind not in ("goal", "thread_summary"):
+            continue
+        thread: dict[str, Any] = {
+            "id": head.thread,
+            "session": head.session,
+            "title": head.content.partition("\n")[0],
+            "status": "active" if head.kind == "goal" else head.status,
+            "nodes": [node.id for node in nodes if node.thread == head.thread],
+        }
+        if head.kind == "thread_summary":
+            thread["summary"] = {
+                "type": "thread_summary",
+                "content": head.content,
+                "threadId": head.thread,
+                "nodeCount": head.detail.get("nodeCount", 0),
+                "timestamp": head.timestamp,
+            }
+        threads.append(thread)
+    return threads
+
+
+def export(store: Store) -> dict[str, Any]:
+    nodes = [
+        {name: getattr(node, name) for name in ("id", "kind", "content", "timestamp", *_FIELDS)}
+        | {"detail": node.detail}
+        for node in store.nodes()
+    ]
+    return {"version": VERSION, "nodes": nodes, "conversations": store.conversations()}
+
+
+def restore(store: Store, document: dict[str, Any]) -> int:
+    """Add a checked export's nodes that are not here yet, and return how many that was.
+
+    They keep their ids unless one is taken. A conversation that has nodes here stays as it is.
+    """
+    present = store.nodes()
+    live = {node.session for node in present if node.session}
+    pinned = {node.content for node in present if node.kind == "pin"}
+    nodes = []
+    for node in map(_node_from, document["nodes"]):
+        if node.session not in live and not (node.kind == "pin" and node.content in pinned):
+            pinned |= {node.content} if node.kind == "pin" else set()
+            nodes.append(node)
+    shift = store.next_id() if {n.id for n in present} & {n.id for n in nodes} else 0
+    for node in nodes:
+        node.id += shift
+        node.thread += shift if node.thread else 0
+        if "originalNodes" in node.detail:
+            node.detail["originalNodes"] = [id + shift for id in node.detail["originalNodes"]]
+    store.put(nodes)
+    store.reserve_ids_below(max((node.id for node in nodes), default=0) + 1)
+    for conversation in document["conversations"]:
+        session, state = storable(conversation["session"]), conversation["state"]
+        if session not in live:
+            state.update(
+                {key: state[key] + shift for key in ("thread", "prompt_began") if state.get(key)}
+            )
+            position = max(conversation["position"], store.position(session))
+            # Its retention period starts again, or an old backup would be swept at once.
+            store.put_conversation(session, position, store.now, state)
+    return len(nodes)
+
+
+def _node_from(fields: dict[str, Any]) -> Node:
+    node = Node(fields["id"], "", fields["kind"], mask(fields["content"]), fields["timestamp"])
+    for name in _FIELDS:
+        value = fields[name]
+        setattr(node, name, storable(value) if isinstance(value, str) else value)
+    node.detail = {
+        key: mask(value) if key in ("rationale", "impact", "reverses") else value
+        for key, value in fields["detail"].items()
+    }
+    return node
