@@ -33,7 +33,8 @@ class Problem(Record):
         super().__init__(file=file, message=message, fix=fix)
 
     def __str__(self) -> str:
-        return f"{self.file}: {self.message}.\nFix: {self.fix}"
+        stop = "" if self.message.endswith(("?", ".")) else "."
+        return f"{self.file}: {self.message}{stop}\nFix: {self.fix}"
 
 
 class Project(Record):
@@ -70,6 +71,7 @@ class Item(Record):
     users_own = False  # a repository's settings can't drop or shrink it
     outlined = False  # long, and so outlined even within the budget
     conflict = False  # it has merge markers, or it reverses a decision
+    same_as = ""  # the item that carries the same text, and so is sent in its place
     note = ""  # why it is not sent, or what is special about it
     error = ""  # why it could not be read, and the fix
 
@@ -95,6 +97,7 @@ class ToolCall(Record):
     id = ""
     paths: Sequence[str] = ()  # files that a file tool names, as it wrote them
     failed = False
+    loads_instructions = False  # the host answers it with the instruction files for its paths
 
 
 class Event(Record):
@@ -144,9 +147,34 @@ class Due(Record):
     reason: str  # in words, for the notice and for `status`
     names: Sequence[str]  # the items; none for a full refresh
     full = False
+    again = False  # an earlier delivery of these was lost
+    fresh_window = False  # the host has just loaded its own instruction files
 
     def __init__(self, trigger: str, reason: str, names: Sequence[str] = (), **more: Any) -> None:
         super().__init__(trigger=trigger, reason=reason, names=names, **more)
+
+
+class Traits(Record):
+    """What a host can carry, and what it does by itself."""
+
+    part_size = 10_000  # of one hook's text
+    counts_bytes = False  # sizes are in UTF-8 bytes rather than UTF-16 units
+    parts = 1  # hooks that can each carry a part
+    hold_size = 10_000  # of the reason for holding a tool call
+    batches = False  # one after_tools event follows all the calls of a response, held ones too
+    announces_compaction = False  # with a start event; otherwise the transcript shows it
+    keeps_last_delivery = False  # automatic compaction keeps what the hook before it sent
+    bare_agents: Sequence[str] = ()  # agent types that get no instruction files
+    forked_agents: Sequence[str] = ()  # agent types that inherit the conversation
+
+    instruction_names: Sequence[Sequence[str]] = ()  # the first group that a project uses wins
+    local_names: Sequence[str] = ()  # loaded beside any group
+    rule_folders: Sequence[str] = ()
+    rule_formats: Sequence[str] = ()  # the `include` names whose files the host loads itself
+    user_instructions: Sequence[str] = ()  # absolute paths of files and folders
+    reads_above_project = False
+    reads_subfolders = False
+    follows_imports = False
 
 
 class Reply(Record):

@@ -189,3 +189,18 @@ def make_folder(path: str) -> None:
             except OSError:
                 if not is_folder(step):
                     raise
+
+
+def lock(descriptor: int) -> None:
+    """Wait for an exclusive lock on the open file; closing it, or dying, releases the lock."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while True:  # the blocking mode tries only once a second
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+                break
+            except PermissionError:
+                time.sleep(0.005)
+    else:
+        native.lockf(descriptor, native.F_LOCK, 0)

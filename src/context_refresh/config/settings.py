@@ -45,3 +45,8 @@ class Settings(Record):
     user_include: Sequence[str] = ()
     user_exclude: Sequence[str] = ()
     user_budget = 10_000
+
+    @property
+    def pace(self) -> int:
+        """The factor by which the mode slows the four clocks."""
+        return 2 if self.mode == "analysis" else 1

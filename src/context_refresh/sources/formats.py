@@ -1,0 +1,128 @@
+"""The included tier: other tools' rule files, and globs."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+from context_refresh.base.files import Reader, is_rule_file
+from context_refresh.config.keys import plain
+from context_refresh.config.load import from_home
+from context_refresh.model import Problem
+from context_refresh.sources.rules import limit_to_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from context_refresh.sources.rules import Rules
+
+FORMATS = {
+    "cursor": (".cursorrules", ".cursor/rules"),
+    "copilot": (".github/copilot-instructions.md", ".github/instructions"),
+    "windsurf": (".windsurfrules", ".windsurf/rules"),
+    "cline": (".clinerules", ".cline/rules"),
+    "kiro": (".kiro/steering",),
+    "memory-bank": ("memory-bank",),
+}
+_ALSO_IN_SUBFOLDERS = (".cursor/rules", ".windsurf/rules")
+_NOT_RULES = ("/.clinerules/workflows/", "/.clinerules/hooks/", "/.clinerules/skills/")
+_MOST_WATCHED_FOLDERS = 300
+
+
+def places_of(entry: str) -> Sequence[str]:
+    """Return where the named tool keeps its rules; nothing if the entry is a glob."""
+    return next((places for name, places in FORMATS.items() if plain(name) == plain(entry)), ())
+
+
+def globs_for(entry: str) -> list[str]:
+    places = places_of(entry)
+    return [f"**/{place}{below}" for place in places for below in ("", "/**")] or [entry]
+
+
+def markers_of(entries: Sequence[str]) -> list[str]:
+    return [
+        place for entry in entries for place in places_of(entry) if place in _ALSO_IN_SUBFOLDERS
+    ]
+
+
+def files_of(name: str, folder: str, reader: Reader) -> list[str]:
+    files = [file for place in places_of(name) for file in reader.walk(f"{folder}/{place}")]
+    return [
+        file
+        for file in files
+        if (is_rule_file(file) or not system.is_file(file))
+        and not any(part in file for part in _NOT_RULES)
+    ]
+
+
+def add_format(rules: Rules, tier: str, name: str, subfolders: Sequence[str]) -> None:
+    project = rules.project
+    in_homes = [system.within(home, project.root) or "" for home in project.homes]
+    for base in dict.fromkeys(["", *in_homes, *subfolders]):
+        is_nested = base not in ("", *in_homes)
+        for file in files_of(name, f"{project.root}/{base}".rstrip("/"), rules.reader):
+            if is_nested and not any(f"/{place}/" in file for place in _ALSO_IN_SUBFOLDERS):
+                continue
+            item = rules.add(tier, file, dialect_of(file), base)
+            if item is None:
+                continue
+            if "/.github/instructions/" in file and not file.lower().endswith(".instructions.md"):
+                item.activation, item.note = "manual", "its tool reads only *.instructions.md"
+            if is_nested:
+                limit_to_folder(item, base)
+            if tier == "native":
+                item.host_loads = "touch" if item.activation == "conditional" else "start"
+
+
+def dialect_of(file: str) -> str:
+    name = file.lower()
+    if name.endswith(".mdc") or "/.cursor/rules/" in name:
+        return "cursor"
+    return "copilot" if name.endswith(".instructions.md") else "other"
+
+
+def add_included(rules: Rules, subfolders: Sequence[str]) -> None:
+    for entry in rules.settings.include[:200]:
+        if places_of(entry):
+            add_format(rules, "included", entry, subfolders)
+            continue
+        try:
+            _add_glob(rules, entry)
+        except ValueError as error:
+            message = f'the glob "{entry[:60]}" is not valid: {error}'
+            rules.problems.append(Problem("context.include", message, "correct the glob"))
+
+
+def _add_glob(rules: Rules, entry: str) -> None:
+    from context_refresh.base.globs import expand
+
+    # The user may name any place; a glob that only runs through the repository is not trusted.
+    is_users = entry in rules.settings.user_include and entry.startswith(("~/", "/"))
+    files = [file for glob in expand(entry) for file in _matching(rules, glob, is_users)]
+    for file in files:
+        rules.add("included", file, dialect_of(file), users_own=is_users)
+    if not files and entry not in rules.settings.user_include:
+        fix = f"correct or remove it; the tools' names are {', '.join(FORMATS)}"
+        rules.problems.append(Problem("context.include", f'"{entry[:60]}" matches no file', fix))
+
+
+def _matching(rules: Rules, glob: str, trusted: bool) -> list[str]:
+    from context_refresh.base.globs import matches
+
+    names = glob.replace("\\", "/").split("/")
+    fixed = next((i for i, name in enumerate(names) if set(name) & set("*?[")), len(names))
+    folder = from_home("/".join([*names[:fixed], "."]), rules.project.root)
+    rest = "/".join(names[fixed:])
+    if not rest and not system.is_folder(folder):
+        return [folder] if rules.reader.exists(folder) else []
+
+    rest = rest or "**"
+    walker = Reader(rules.reader.folders)
+    found = walker.walk(folder, trusted, depth=32 if "**" in rest else rest.count("/") + 1)
+    rules.reader.cut_short += walker.cut_short
+    if len(walker.watched) <= _MOST_WATCHED_FOLDERS:  # past that, a refresh finds new files
+        rules.reader.watched.update(walker.watched)
+    return [
+        file
+        for file in found
+        if file == folder or (is_rule_file(file) and matches(rest, file[len(folder) + 1 :]))
+    ]

@@ -1,0 +1,105 @@
+"""The native tier: the instruction files that the host loads itself."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+from context_refresh.base.files import is_rule_file
+from context_refresh.config.load import from_home
+from context_refresh.model import Problem
+from context_refresh.sources.rules import limit_to_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from context_refresh.model import Item, Traits
+    from context_refresh.sources.rules import Rules
+
+IMPORT_DEPTH = 5
+_INHERITED = ("activation", "paths", "globs", "host_loads", "users_own")
+
+
+class Native:
+    def __init__(self, rules: Rules, traits: Traits) -> None:
+        self.rules = rules
+        self.traits = traits
+        project = rules.project
+        upward = system.upward(project.start)
+        self.folders = [step for step in upward if system.within(step, project.root) is not None]
+        self.above = upward[len(self.folders) :] if traits.reads_above_project else []
+        if project.checkout != project.root:  # a worktree inside the main checkout has its own
+            self.above = [s for s in self.above if system.within(s, project.checkout) is None]
+        self.names = [*self._names_in_use(), *traits.local_names]
+
+    @property
+    def markers(self) -> list[str]:
+        """The names that give a subfolder instructions of its own."""
+        return [*self.names, *self.traits.rule_folders] if self.traits.reads_subfolders else []
+
+    def add_all(self, subfolders: Sequence[str]) -> None:
+        for path in self.traits.user_instructions:
+            self._add_path(path, users_own=True)
+        for folder in reversed(self.above):
+            for name in self.names:
+                self._add_above(f"{folder}/{name}")
+        for folder in reversed(self.folders):
+            base = system.within(folder, self.rules.project.root) or ""
+            for name in (*self.names, *self.traits.rule_folders):
+                self._add_path(f"{folder}/{name}", base)
+        for base in subfolders:
+            for name in self.markers:
+                self._add_path(f"{self.rules.project.root}/{base}/{name}", base, nested=True)
+
+    def _names_in_use(self) -> Sequence[str]:
+        groups = self.traits.instruction_names
+        exists = self.rules.reader.exists
+        for names in groups:
+            if any(exists(f"{folder}/{name}") for folder in self.folders for name in names):
+                return names
+        return [name for names in groups for name in names]
+
+    def _add_above(self, file: str) -> None:
+        """A file above the project is not the repository's, but it can reach nothing else."""
+        if file not in self.traits.user_instructions and self.rules.reader.exists(file):
+            self.rules.reader.folders.append(file)
+            self._add_path(file)
+
+    def _add_path(self, path: str, base: str = "", nested: bool = False, **fields: Any) -> None:
+        for file in self.rules.reader.walk(path, trusted=bool(fields)):
+            if file == path or file.lower().endswith(".md"):
+                item = self.rules.add("native", file, "native", base, **fields)
+                if item and not item.error:
+                    item.host_loads = "touch" if nested else item.host_loads or "start"
+                    if nested:
+                        limit_to_folder(item, base)
+                    self._add_imports(item, IMPORT_DEPTH)
+
+    def _add_imports(self, importer: Item, depth: int) -> None:
+        if not self.traits.follows_imports or "@" not in importer.text:
+            return
+        inherited = {key: value for key, value in vars(importer).items() if key in _INHERITED}
+        for written in imports_in(importer.text):
+            file = from_home(written, system.parent(importer.file))
+            # Most words that start with @ are handles and package names, not imports.
+            if not is_rule_file(file) or not self.rules.reader.exists(file):
+                continue
+            if depth == 0:
+                message = f"imports go more than {IMPORT_DEPTH} deep, so the rest are left out"
+                self.rules.problems.append(Problem(importer.path, message, "import them directly"))
+                return
+            item = self.rules.add("native", file, "native", **inherited)
+            if item:
+                self._add_imports(item, depth - 1)
+
+
+def imports_in(text: str) -> list[str]:
+    """Return the `@path` words outside code."""
+    found = []
+    for prose in text.split("```")[::2]:
+        for line in prose.split("\n"):
+            if "@" in line:
+                outside_code = " ".join(line.split("`")[::2]).replace("\\ ", "\0")
+                words = [word for word in outside_code.split() if word.startswith("@")]
+                found += [word[1:].partition("#")[0].rstrip(".,;:)") for word in words]
+    return [word.replace("\0", " ") for word in dict.fromkeys(found) if word][:500]

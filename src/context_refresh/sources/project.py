@@ -1,0 +1,59 @@
+"""Finding the project that a folder belongs to."""
+
+from __future__ import annotations
+
+from context_refresh.base import places, system
+from context_refresh.model import Project
+
+
+def find_project(folder: str) -> Project:
+    start = system.resolve(folder)
+    home, user_folder = system.resolve(system.home()), places.user_folder()
+    # The home folder is a project only for a conversation that starts in it.
+    steps = [step for step in system.upward(start) if system.within(home, step) is None]
+    marked = [
+        step
+        for step in steps
+        if system.is_folder(f"{step}/.claude") and f"{step}/.claude" != user_folder
+    ]
+    top = next((step for step in steps if system.exists(f"{step}/.git")), "")
+    root = top or (marked[0] if marked else start)
+    git_folder, checkout = _git_folders(root) if top else ("", root)
+
+    # Every folder down to the start counts, so that a .claude/ made later is noticed.
+    homes = [step for step in reversed(steps) if system.within(step, root) is not None]
+    homes = [step for step in homes if f"{step}/.claude" != user_folder]
+    if checkout != root and root not in marked:
+        homes = [checkout, *homes]
+    head = f"{git_folder}/HEAD" if git_folder else ""
+    return Project(
+        root=root, start=start, checkout=checkout, homes=homes, user_folder=user_folder, head=head
+    )
+
+
+def _git_folders(root: str) -> tuple[str, str]:
+    """Return git's own folder for this working tree, and the main checkout."""
+    marker = f"{root}/.git"
+    if system.is_folder(marker):
+        return marker, root
+    pointer = _first_line(marker)
+    if not pointer.startswith("gitdir:"):
+        return "", root
+    git_folder = system.resolve(system.absolute(pointer[len("gitdir:") :].strip(), root))
+    common = system.parent(system.parent(git_folder))
+    # An unpacked archive can hold any .git file; only a real worktree is pointed back at.
+    back = system.resolve(system.absolute(_first_line(f"{git_folder}/gitdir"), git_folder))
+    is_worktree = back == marker and system.basename(common) == ".git"
+    return git_folder, system.parent(common) if is_worktree else root
+
+
+def read_branch(project: Project) -> str:
+    """Return the branch that is checked out; "" outside git and in a detached state."""
+    return _first_line(project.head).partition("ref: refs/heads/")[2]
+
+
+def _first_line(path: str) -> str:
+    try:
+        return system.read_bytes(path, 4096).decode("utf-8", "replace").partition("\n")[0].strip()
+    except (OSError, ValueError):
+        return ""

@@ -1,0 +1,151 @@
+"""Turning rule files into items: what every tier's source shares."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+from context_refresh.base.files import MAX_FILES, UnreadableError
+from context_refresh.base.text import one_line
+from context_refresh.config.load import shown_path
+from context_refresh.model import Item, Problem, make_item
+from context_refresh.sources import headers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from context_refresh.base.files import Reader
+    from context_refresh.config.settings import Settings
+    from context_refresh.model import Project
+
+MOST_PATTERNS = 6000  # in all files together, since each is tried on every tool call
+MOST_CHARACTERS = 64 * 1024 * 1024
+
+
+class Rules:
+    """The rule files of one scan."""
+
+    def __init__(self, project: Project, settings: Settings, reader: Reader) -> None:
+        self.project = project
+        self.settings = settings
+        self.reader = reader
+        self.items: list[Item] = []
+        self.problems: list[Problem] = []
+        self.headed: set[str] = set()  # the names of those with a header
+        self._files: set[str] = set()
+        self._patterns = 0
+        self._characters = 0
+        self._is_full = False
+        self._excluded = self._compile(settings.exclude)
+        self._excluded_by_user = self._compile(settings.user_exclude)
+
+    def add(
+        self, tier: str, file: str, dialect: str = "own", base: str = "", **fields: Any
+    ) -> Item | None:
+        """Read a file as an item; None if it is excluded, empty, or already here.
+
+        `base` is the subfolder that its globs are written for.
+        """
+        users_own = fields.get("users_own", False)
+        path = system.basename(file) if tier == "core" else shown_path(file, self.project)
+        if file in self._files or self._is_excluded(path, users_own) or self._has_no_room(path):
+            return None
+        self._files.add(file)
+        try:
+            text = self.reader.text(file, trusted=users_own or tier == "core")
+        except UnreadableError as error:
+            self.problems.append(Problem(path, f"{error.cause}, so it is left out", error.fix))
+            item = make_item(tier, path, "", file=file, error=str(error), **fields)
+        else:
+            self._characters += len(text)
+            text, scope = self._read_header(f"{tier}:{path}", text, dialect, base)
+            if not text.strip():
+                return None
+            item = make_item(tier, path, text, file=file, **{**scope, **fields})
+            self._look_over(item)
+        self.items.append(item)
+        return item
+
+    def _read_header(
+        self, name: str, text: str, dialect: str, base: str
+    ) -> tuple[str, dict[str, Any]]:
+        try:
+            header, body = headers.split_header(text, name)
+            scope = headers.scope_of(header, dialect, base)
+            patterns = sum(
+                len(scope.get(key, ())) for key in ("globs", "topics", "before", "watch")
+            )
+            if self._patterns + patterns > MOST_PATTERNS:
+                raise ValueError(f"the rule files have more than {MOST_PATTERNS:,} patterns in all")
+        except ValueError as error:
+            message = f"its header can't be used ({one_line(str(error))}), so it is always on"
+            self.problems.append(Problem(name.partition(":")[2], message, "correct the header"))
+            return text, {}
+        self._patterns += patterns
+        if header:
+            self.headed.add(name)
+        if dialect == "native":  # the host knows only `paths`, and loads the rest at the start
+            scope["host_loads"] = "touch" if header.get("paths") else "start"
+        return body, scope
+
+    def _look_over(self, item: Item) -> None:
+        if not item.description and (title := _title_of(item)):
+            item.description = title
+        text = f"\n{item.text}"
+        if "\n<<<<<<< " in text and "\n>>>>>>> " in text and _has_open_conflict(item.text):
+            item.conflict = True
+            problem = Problem(item.path, "has unresolved merge markers", "finish the merge")
+            self.problems.append(problem)
+
+    def _has_no_room(self, path: str) -> bool:
+        if len(self._files) < MAX_FILES and self._characters < MOST_CHARACTERS:
+            return False
+        if not self._is_full:
+            self._is_full = True
+            message = f"past the limit of {MAX_FILES:,} rule files or 64 MiB, so it and the rest"
+            fix = "narrow include, or add folders to exclude"
+            self.problems.append(Problem(path, f"{message} are left out", fix))
+        return True
+
+    def _compile(self, patterns: Sequence[str]) -> list[str]:
+        if not patterns:
+            return []
+        from context_refresh.sources.formats import globs_for
+        from context_refresh.sources.scope import compile_globs
+
+        globs: list[str] = []
+        for pattern in patterns[:200]:
+            try:
+                globs += compile_globs(globs_for(pattern))
+            except ValueError as error:
+                self.problems.append(Problem("context.exclude", str(error), "correct the glob"))
+        return [glob.lower() for glob in globs]
+
+    def _is_excluded(self, path: str, users_own: bool) -> bool:
+        globs = self._excluded_by_user if users_own else self._excluded
+        if not globs:
+            return False
+        from context_refresh.base.globs import matches
+
+        forms = {path.lower(), path.lower().rpartition(".claude/context/")[2]}
+        return any(matches(glob, form) for glob in globs for form in forms)
+
+
+def limit_to_folder(item: Item, folder: str) -> None:
+    """Make an always-on item of a subfolder apply only there."""
+    from context_refresh.sources.scope import literal
+
+    if item.activation == "always":
+        item.activation = "conditional"
+        item.paths, item.globs = [f"{folder}/**"], [f"{literal(folder)}**"]
+
+
+def _title_of(item: Item) -> str:
+    first = item.text[:400].lstrip().partition("\n")[0]
+    is_title = first.startswith("#") and not headers.split_header(first, "title.txt")[0]
+    return one_line(first.lstrip("#"), 80) if is_title else ""
+
+
+def _has_open_conflict(text: str) -> bool:
+    """Markers inside a code fence are an example, not an accident."""
+    return any("\n<<<<<<< " in f"\n{prose}" for prose in text.split("```")[::2])

@@ -1,0 +1,136 @@
+"""The ledger's records: what each agent in a conversation has been given, and its clocks."""
+
+from __future__ import annotations
+
+from context_refresh.model import MAIN, Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from context_refresh.model import Due, Item, Problem, Project
+
+MARK = "context-refresh delivery "
+
+
+def delivery_mark(number: int, part: int) -> str:
+    """Return the words that open a part, and by which the transcript shows that it arrived."""
+    return f"{MARK}{number}, part {part} of"
+
+
+class Held(Record):
+    """An agent's latest copy of an item."""
+
+    version = ""
+    form = "whole"  # or outline, name, host (the host or the user gave it), removed
+    trigger = ""
+    at = 0.0
+    turn = 0
+    call = 0
+    count = 0
+    delivery = 0
+    stale = False  # compacted away, lost, or left out of a full refresh
+
+
+class Awaited(Record):
+    """A delivery that the transcript has yet to show."""
+
+    number = 0
+    trigger = ""
+    marks: Sequence[str] = ()
+    offset = 0  # how far the transcript had been read when it went out
+    at = 0.0
+    events = 0
+
+
+class Agent(Record):
+    id = MAIN
+    type = ""
+    started = False
+    folder = ""  # decides the project
+    cwd = ""
+
+    turns = 0
+    calls = 0
+    calls_at_refresh = 0
+    context = 0  # the latest request's size; 0 if not known
+    grown = 0  # tokens since the last full refresh, ours aside
+    active = 0.0  # seconds
+    active_at_refresh = 0.0
+    last_event = 0.0
+    messages = 0  # since the last compaction
+
+    transcript = ""
+    offset = 0
+    catching_up = False  # the next rows are a history that is not news
+
+    deliveries = 0
+    losses = 0  # in a row
+    recent_turn = ""
+    recent: Sequence[str] = ()  # what the latest prompt or batch sent
+    holding: Sequence[str] = ()  # the rules for which a call of this batch was held
+    held_calls: Sequence[str] = ()
+    closing_words = ""  # the end of the reply that the last stop event brought
+    task = ""  # in progress, or "done" once it is completed
+
+    def __init__(self, **fields: Any) -> None:
+        self.held: dict[str, Held] = {}
+        self.met: dict[str, int] = {}  # the interaction at which an item's condition last held
+        self.pending: list[Due] = []  # waiting for an event that can carry text
+        self.awaited: list[Awaited] = []
+        self.landed: dict[str, int] = {}  # delivery number to transcript offset
+        super().__init__(**fields)
+
+
+class Ledger(Record):
+    session = ""
+    host = ""
+    checkout = ""
+    started_at = 0.0
+
+    interactions = 0
+    interval_from = 0  # the interaction from which the interval runs
+    last_refresh_at = 0
+    last_refresh_time = 0.0
+    manual_at = -1
+    skip_shown = False
+    transition_at = -1
+    indication_at = -1
+    unreadable_at = -1  # when a file first failed to load
+    captured_at = 0
+    captured_size = 0
+    capture_due = False
+    branch = ""
+    hook_seconds = 0.0
+
+    # For the status line, which reads nothing else.
+    enabled = True
+    next_refresh_at = 0  # 0 if the clocks are off
+    compression_trigger = 0
+
+    def __init__(self, **fields: Any) -> None:
+        self.main = Agent()
+        self.folders: list[str] = []  # each has a catalog
+        self.subfolders: list[str] = []  # touched, and found to hold rules of their own
+        self.knowledge: list[str] = []  # loaded by any agent
+        self.tasks: list[dict[str, Any]] = []  # for subagents about to start
+        self.warned: list[str] = []
+        self.unshown: list[str] = []
+        self.memory_counts: dict[str, int] = {}
+        super().__init__(**fields)
+
+
+class Catalog(Record):
+    """All that a scan found. Stored without the texts, it serves until a watched path changes."""
+
+    project: Project
+    settings: dict[str, Any]
+    items: list[Item]
+    watched: dict[str, str]
+    problems: Sequence[Problem] = ()
+    release = ""
+    branch = ""
+    markers: Sequence[str] = ()  # names that give a subfolder rules of its own
+    has_knowledge = False
+    knowledge_cues = ""
