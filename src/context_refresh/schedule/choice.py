@@ -1,0 +1,114 @@
+"""Which items a set of findings comes to."""
+
+from __future__ import annotations
+
+from context_refresh.model import MAIN
+from context_refresh.schedule.changes import BRIEF
+from context_refresh.schedule.clocks import is_long_run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from context_refresh.model import Due, Item, Traits
+    from context_refresh.schedule.moment import Moment
+
+
+class Choice:
+    def __init__(self) -> None:
+        self.items: list[Item] = []  # to send
+        self.by_host: list[Item] = []  # the agent has these without us
+        self.unreadable: list[Item] = []
+        self.removed: list[str] = []  # to be declared void
+        self.lapsed: list[str] = []  # to be sent again once they apply
+        self.in_full: set[str] = set()
+        self.triggers: dict[str, str] = {}
+        self.has_failed = False
+
+
+def choose(
+    moment: Moment, dues: Sequence[Due], traits: Traits, host_attaches: Collection[str]
+) -> Choice:
+    choice = Choice()
+    agent = moment.agent
+    for due in dues:
+        names = _full_refresh(moment, due) if due.full else due.names
+        for name in names:
+            choice.triggers.setdefault(name, due.trigger)
+        if not due.full and due.trigger in ("user_request", "conflict", "before_tool"):
+            choice.in_full.update(names)
+
+    is_fresh = any(due.fresh_window for due in dues)
+    host_starts = is_fresh and agent.type not in traits.bare_agents
+    is_compaction = any(due.trigger == "compaction" for due in dues)
+    is_forced = any(due.again or (due.full and not due.fresh_window) for due in dues)
+    for name in choice.triggers:
+        item, held = moment.items.get(name), agent.held.get(name)
+        if item is None:
+            _drop(moment, choice, name)
+        elif item.error:
+            choice.unreadable.append(item)
+        elif (host_starts and item.host_loads == "start") or (
+            name in host_attaches and not is_forced
+        ):
+            choice.by_host.append(item)
+        elif not (is_compaction and held and not held.stale and held.version == item.version):
+            choice.items += [] if item.same_as else [item]
+    if any(due.full for due in dues):
+        _close_full_refresh(moment, choice)
+    _set_copies_aside(choice)
+    return choice
+
+
+def _full_refresh(moment: Moment, due: Due) -> list[str]:
+    agent, settings = moment.agent, moment.settings
+    since = moment.ledger.interactions - settings.interval * settings.pace
+    if due.trigger == "time_based" and is_long_run(moment):
+        since = 0
+    names = [
+        name
+        for name, item in moment.items.items()
+        if item.activation in ("always", "described")
+        or (item.activation == "conditional" and agent.met.get(name, -1) >= max(0, since))
+        or (item.tier == "knowledge" and item.activation == "manual" and name in agent.held)
+    ]
+    has_past = agent.id == MAIN and (agent.started or not due.fresh_window or moment.compacted)
+    gone = [
+        name for name, held in agent.held.items() if name not in moment.items and not held.stale
+    ]
+    gone = [name for name in gone if agent.held[name].form != "removed"]
+    return [*names, *([BRIEF] if has_past else []), *gone]
+
+
+def _drop(moment: Moment, choice: Choice, name: str) -> None:
+    """Only a rule or a pin that is really gone is void; the rest just stop being repeated."""
+    if name not in moment.agent.held:
+        return
+    tier, _, path = name.partition(":")
+    is_pin = path.startswith("pin/") and moment.settings.memory_enabled
+    if name in moment.still_on_disk or tier == "knowledge" or (tier == "memory" and not is_pin):
+        choice.lapsed.append(name)
+    else:
+        choice.removed.append(name)
+
+
+def _close_full_refresh(moment: Moment, choice: Choice) -> None:
+    held = moment.agent.held
+    for name, item in moment.items.items():
+        if item.activation == "news" and name not in held:  # the brief or the share covers it
+            choice.by_host.append(item)
+        elif name in held and (
+            item.error or (item.activation == "conditional" and name not in choice.triggers)
+        ):
+            choice.lapsed.append(name)
+    readable = [item for item in moment.items.values() if item.file and not item.error]
+    choice.has_failed = bool(choice.unreadable) and all(item.tier == "core" for item in readable)
+
+
+def _set_copies_aside(choice: Choice) -> None:
+    seen = {item.text.strip() for item in choice.by_host if item.activation != "news"}
+    unique: list[Item] = []
+    for item in sorted(choice.items, key=lambda item: item.activation == "described"):
+        (choice.by_host if item.text.strip() in seen else unique).append(item)
+        seen.add(item.text.strip())
+    choice.items = unique

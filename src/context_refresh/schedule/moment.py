@@ -1,0 +1,81 @@
+"""What the triggers look at, and the order in which they are asked."""
+
+from __future__ import annotations
+
+from context_refresh.model import MAIN, Due, Record
+from context_refresh.schedule import changes, clocks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from context_refresh.config.settings import Settings
+    from context_refresh.model import Event, Item
+    from context_refresh.state import Agent, Ledger
+
+# A prompt with none of these stems needs no closer reading.
+_CUES = (
+    "context", "rule", "instruct", "convention", "guid", "standard", ".md", ".yml",
+    "task", "next", "mov", "switch", "done", "new ", "different", "unrelated", "else", "finish",
+    "complete", "wrap", "merged", "shipped", "topic", "subject", "gears", "start", "onto", "over",
+)  # fmt: skip
+
+
+class Moment(Record):
+    event: Event
+    ledger: Ledger
+    agent: Agent
+    settings: Settings
+    items: dict[str, Item]  # those that this agent may get
+    said: Sequence[str] = ()  # by the agent, since the last event
+    met: Sequence[str] = ()  # the conditional items that this event calls for
+    still_on_disk: Sequence[str] = ()  # instruction files that the settings now leave to the host
+    compacted = False
+    branch = ""
+    intent = ""  # what the user's prompt says: user_request, user_indication or task_transition
+
+
+def intent_of(prompt: str) -> str:
+    lowered = prompt.lower()
+    if not any(cue in lowered for cue in _CUES):
+        return ""
+    from context_refresh.schedule.phrases import read_intent
+
+    return read_intent(prompt)
+
+
+def is_for(item: Item, agent: Agent) -> bool:
+    if not item.agents:
+        return True
+    kind = agent.type.lower()
+    known_as = {kind, kind.rpartition(":")[2], MAIN if agent.id == MAIN else kind}
+    return any(name.lower() in known_as for name in item.agents)
+
+
+def what_is_due(moment: Moment) -> list[Due]:
+    """Return every trigger's finding, the one that names the delivery first."""
+    checks = [opening, user_request, *clocks.CHECKS, changes.user_indication, changes.changed]
+    if moment.said or moment.met:
+        from context_refresh.schedule import scope
+
+        checks += [scope.watched_phrase, scope.scope_change]
+    checks.append(changes.task_transition)
+    off = moment.settings.triggers_off
+    return [due for check in checks for due in check(moment) if due.trigger not in off]
+
+
+def opening(moment: Moment) -> list[Due]:
+    """A window with none of our text in it: a new conversation, a new subagent, a compaction."""
+    event, agent = moment.event, moment.agent
+    if moment.compacted:
+        return [Due("compaction", "after compaction", full=True, fresh_window=True)]
+    if agent.started:
+        return []
+    is_start = event.kind in ("start", "subagent_start")
+    if agent.id == MAIN:
+        return [Due("session_start", "conversation started", full=True, fresh_window=is_start)]
+    return [Due("subagent", "subagent started", full=True, fresh_window=is_start)]
+
+
+def user_request(moment: Moment) -> list[Due]:
+    return [Due("user_request", "asked for", full=True)] if moment.intent == "user_request" else []
