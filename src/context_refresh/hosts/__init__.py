@@ -1,1 +1,36 @@
 """One adapter for each coding agent. An adapter translates and decides nothing."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from context_refresh.hosts.protocol import Host
+
+# Each name is a module here.
+HOSTS = ("claude",)
+DEFAULT = HOSTS[0]
+
+
+def load(name: str) -> Host:
+    host: Host = __import__(f"{__name__}.{name}", fromlist=["*"])
+    return host
+
+
+def running_session() -> str:
+    """Return the id of the conversation whose shell this process runs in, if any."""
+    return next(filter(None, (system.variable(load(name).SESSION_VARIABLE) for name in HOSTS)), "")
+
+
+def inside_agent() -> bool:
+    """Tell whether an agent, rather than a person, started this process."""
+    return any(system.variable(load(name).AGENT_VARIABLE) for name in HOSTS)
+
+
+def model_command() -> list[str] | None:
+    """Return a command that answers its stdin with the user's own model, if one is installed."""
+    import shutil
+
+    program = shutil.which("claude")
+    return [program, "-p", "--tools", "", "--no-session-persistence"] if program else None

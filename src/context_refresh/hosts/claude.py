@@ -1,0 +1,211 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from context_refresh.base import places, system
+from context_refresh.base.fastjson import list_at, number_at, object_at, text_at
+from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NAME = "claude"
+SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
+AGENT_VARIABLE = "CLAUDECODE"
+BULK_ROWS: tuple[bytes, ...] = (b'{"type":"api-request',)
+
+_KINDS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolBatch": "after_tools",
+    "SubagentStart": "subagent_start",
+    "Stop": "stop",
+    "PreCompact": "before_compact",
+    "SessionEnd": "end",
+}
+_CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
+_TOOL_NAMES = {"Task": "Agent", "MultiEdit": "Edit", "NotebookEdit": "Edit", "PowerShell": "Bash"}
+_NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<system-reminder>")
+_NOT_PROMPTS = (*_NOTIFICATIONS, "<local-command-", "<command-name>", "<bash-", "[Request interr")
+_FAILURES = ("<tool_use_error>", "PreToolUse:", "The user doesn't want")
+_VIEWERS = ("cat ", "head ", "tail ", "sed -n ", "grep ")
+
+
+def traits() -> Traits:
+    user = places.user_folder()
+    return Traits(
+        parts=5,
+        hold_size=48_000,
+        batches=True,
+        announces_compaction=True,
+        keeps_last_delivery=True,
+        bare_agents=("Explore", "Plan"),
+        forked_agents=("fork",),
+        instruction_names=(("CLAUDE.md", ".claude/CLAUDE.md"), ("AGENTS.md",)),
+        local_names=("CLAUDE.local.md",),
+        rule_folders=(".claude/rules",),
+        user_instructions=(f"{user}/CLAUDE.md", f"{user}/rules"),
+        reads_above_project=True,
+        reads_subfolders=True,
+        follows_imports=True,
+    )
+
+
+def read_event(payload: dict[str, Any], hint: str) -> Event | None:
+    name = text_at(payload, "hook_event_name")
+    kind = _KINDS.get(name)
+    if kind is None:  # hosts add events faster than we release
+        return None
+    agent, transcript = text_at(payload, "agent_id"), text_at(payload, "transcript_path")
+    if agent and transcript:
+        transcript = f"{transcript.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl"
+    prompt = text_at(payload, "prompt")
+    calls = [payload] if kind == "before_tool" else list_at(payload, "tool_calls")
+    return Event(
+        kind=kind,
+        name=name,
+        session=text_at(payload, "session_id"),
+        source=text_at(payload, "source"),
+        folder=system.variable("CLAUDE_PROJECT_DIR") or text_at(payload, "cwd"),
+        cwd=text_at(payload, "cwd"),
+        transcript=transcript,
+        agent=agent or MAIN,
+        agent_type=text_at(payload, "agent_type"),
+        turn=text_at(payload, "prompt_id"),
+        prompt=prompt,
+        from_user=kind == "prompt" and not prompt.lstrip().startswith(_NOTIFICATIONS),
+        reply=text_at(payload, "last_assistant_message"),
+        calls=[_finished_call(call) for call in calls],
+        context_tokens=number_at(payload, "context_tokens"),
+        can_inject=kind in _CARRY_TEXT,
+    )
+
+
+def _finished_call(call: object) -> ToolCall:
+    read = _call(text_at(call, "tool_name"), object_at(call, "tool_input"))
+    read.id = text_at(call, "tool_use_id")
+    read.failed = text_at(call, "tool_response").startswith(_FAILURES)
+    return read
+
+
+def _call(name: str, given: dict[str, Any]) -> ToolCall:
+    name = _TOOL_NAMES.get(name, name)
+    if name == "Agent":
+        given = {"subagent_type": "general-purpose", **given}
+    path = text_at(given, "file_path") or text_at(given, "notebook_path")
+    command = text_at(given, "command")
+    views = (
+        "|" not in command
+        and ">" not in command
+        and any(step.lstrip().startswith(_VIEWERS) for step in command.split("&&"))
+    )
+    paths = [path] if path else []
+    return ToolCall(name=name, input=given, paths=paths, loads_instructions=bool(path) or views)
+
+
+def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:
+    reply: dict[str, Any] = {"systemMessage": notice} if notice else {}
+    if text:
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        output = denial if hold else {"additionalContext": text}
+        reply["hookSpecificOutput"] = {"hookEventName": event_name, **output}
+    return reply
+
+
+def read_row(row: dict[str, Any]) -> list[Entry]:
+    kind = row.get("type")
+    if kind == "assistant":
+        return _model_entries(object_at(row, "message"))
+    if kind == "user":
+        return _user_entries(row)
+    if kind == "attachment":
+        return _attached_entries(object_at(row, "attachment"))
+    return [Entry(kind="compacted")] if row.get("subtype") == "compact_boundary" else []
+
+
+def _model_entries(message: dict[str, Any]) -> list[Entry]:
+    usage = object_at(message, "usage")
+    counted = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    tokens, output = (
+        sum(number_at(usage, key) for key in counted),
+        number_at(usage, "output_tokens"),
+    )
+    entries = []
+    if tokens:
+        response = text_at(message, "id")
+        entries.append(Entry(kind="usage", id=response, tokens=tokens, output_tokens=output))
+    for block in list_at(message, "content"):
+        if text_at(block, "type") == "tool_use":
+            call = _call(text_at(block, "name"), object_at(block, "input"))
+            call.id = text_at(block, "id")
+            entries.append(Entry(kind="call", id=call.id, call=call))
+        elif text_at(block, "type") == "text":
+            entries.append(Entry(kind="reply", text=text_at(block, "text")))
+    return entries
+
+
+def _user_entries(row: dict[str, Any]) -> list[Entry]:
+    message = object_at(row, "message")
+    results = [
+        Entry(
+            kind="result",
+            id=text_at(block, "tool_use_id"),
+            text=_text_of(block, "content"),
+            failed=block.get("is_error") is True,
+        )
+        for block in list_at(message, "content")
+        if text_at(block, "type") == "tool_result"
+    ]
+    if results or row.get("isMeta") or row.get("isCompactSummary"):
+        return results
+    return _prompt(_text_of(message, "content"), text_at(row, "origin", "kind"))
+
+
+def _prompt(text: str, origin: str) -> list[Entry]:
+    if text.startswith("<command-message>"):
+        command, arguments = (
+            text.partition(f"<command-{tag}>")[2].rpartition(f"</command-{tag}>")[0]
+            for tag in ("name", "args")
+        )
+        text = f"{command} {arguments}".strip()
+    is_typed = text and origin in ("", "human") and not text.lstrip().startswith(_NOT_PROMPTS)
+    return [Entry(kind="prompt", text=text)] if is_typed else []
+
+
+def _attached_entries(attachment: dict[str, Any]) -> list[Entry]:
+    kind = attachment.get("type")
+    if kind == "hook_additional_context":
+        texts = list_at(attachment, "content")
+        return [Entry(kind="injected", text=text) for text in texts if isinstance(text, str)]
+    if kind == "nested_memory":
+        return [Entry(kind="loaded", text=text_at(attachment, "path"))]
+    if kind == "queued_command" and attachment.get("commandMode") == "prompt":
+        return _prompt(_text_of(attachment, "prompt"), text_at(attachment, "origin", "kind"))
+    return []
+
+
+def _text_of(holder: object, key: str) -> str:
+    blocks = list_at(holder, key)
+    return text_at(holder, key) or "\n".join(text_at(block, "text") for block in blocks).strip()
+
+
+def branch_point(row: dict[str, Any]) -> tuple[bytes, ...] | None:
+    # The results of parallel calls branch too, so only a row that opens a turn is a sign.
+    parent = text_at(row, "parentUuid")
+    if row.get("type") == "user":
+        blocks = list_at(row, "message", "content")
+        opens_turn = "parentUuid" in row and not any(text_at(b, "tool_use_id") for b in blocks)
+    else:
+        opens_turn = bool(parent) and text_at(row, "attachment", "hookEvent") == "SessionStart"
+    if not opens_turn or row.get("isCompactSummary"):
+        return None
+    return tuple(
+        f'"uuid":{gap}"{parent}"'.encode("utf-8", "replace") for gap in ("", " ") if parent
+    )
+
+
+def subagent_transcripts(transcript: str) -> list[str]:
+    folder = f"{transcript.removesuffix('.jsonl')}/subagents"
+    return [f"{folder}/{name}" for name in system.names_in(folder) if name.endswith(".jsonl")]

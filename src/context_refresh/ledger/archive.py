@@ -1,0 +1,66 @@
+"""Finding other conversations' state, and sweeping away the old."""
+
+from __future__ import annotations
+
+from context_refresh.base import places, system
+from context_refresh.base.text import version_of
+from context_refresh.ledger.store import Conversation, StateError, conversation_folder
+from context_refresh.model import MAIN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+KEPT_SECONDS = 30 * 24 * 3600
+SHELVES = ("conversations", "relay", "cache")
+
+
+def read_conversation(session: str) -> Conversation | None:
+    """Return a conversation to look at, without locking it."""
+    return _read(conversation_folder(session))
+
+
+def _read(folder: str) -> Conversation | None:
+    conversation = Conversation("", folder)
+    try:
+        conversation.load()
+    except StateError:
+        return None
+    return conversation if conversation.ledger.session else None
+
+
+def conversations_of(checkout: str) -> Iterator[Conversation]:
+    """Yield a project's conversations, the most recently active first."""
+    shelf = f"{places.state_root()}/conversations"
+    folders = [f"{shelf}/{name}" for name in system.names_in(shelf)]
+    for folder in sorted(folders, key=_modified, reverse=True):
+        conversation = _read(folder)
+        if conversation and conversation.ledger.checkout == checkout:
+            yield conversation
+
+
+def held_by(session: str, agent: str = MAIN) -> dict[str, str]:
+    conversation = read_conversation(session)
+    held = conversation.agent(agent).held if conversation else {}
+    return {name: copy.version for name, copy in held.items() if not copy.stale}
+
+
+def cache_folder(root: str) -> str:
+    return f"{places.state_root()}/cache/{version_of(root)}"
+
+
+def sweep(now: float) -> None:
+    for shelf in SHELVES:
+        for name in system.names_in(f"{places.state_root()}/{shelf}"):
+            folder = f"{places.state_root()}/{shelf}/{name}"
+            if now - _modified(folder) > KEPT_SECONDS:
+                import shutil
+
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _modified(path: str) -> float:
+    try:
+        return system.native.lstat(path).st_mtime
+    except OSError:
+        return 0.0

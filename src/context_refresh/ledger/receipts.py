@@ -1,0 +1,64 @@
+"""Checking against the transcript that what was sent is still before the model."""
+
+from __future__ import annotations
+
+from context_refresh.model import Due
+from context_refresh.state import MARK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from context_refresh.model import Entry
+    from context_refresh.state import Agent, Awaited
+
+EVENTS_ALLOWED = 2
+GIVE_UP_AFTER = 3  # losses in a row mean that we misread this host's transcript
+
+
+def take_receipt(agent: Agent, entry: Entry) -> None:
+    opening = entry.text[:600]
+    number = opening.partition(MARK)[2].partition(",")[0]
+    if entry.kind == "injected" and number.isdecimal():
+        agent.landed[number] = entry.end
+        agent.losses = 0
+    for awaited in agent.awaited:
+        awaited.marks = [mark for mark in awaited.marks if mark not in opening]
+        if not awaited.marks:
+            agent.landed.setdefault(str(awaited.number), entry.end)
+    agent.awaited = [awaited for awaited in agent.awaited if awaited.marks]
+
+
+def overdue(agent: Agent) -> list[Awaited]:
+    """Return what is still missing, although the transcript has gone on without it."""
+    waited = (awaited for awaited in agent.awaited if awaited.events >= EVENTS_ALLOWED)
+    return [awaited for awaited in waited if agent.offset > awaited.offset]
+
+
+def settle(agent: Agent) -> list[int]:
+    """Make what never arrived due again, and return those deliveries' numbers."""
+    lost = overdue(agent)
+    # A transcript that we can't read, or that stands still, counts as delivered.
+    agent.awaited = [a for a in agent.awaited if a not in lost and a.events < 3 * EVENTS_ALLOWED]
+    if not lost or agent.losses >= GIVE_UP_AFTER:
+        return []
+    agent.losses += 1
+    return [
+        awaited.number
+        for awaited in lost
+        if _send_again(agent, awaited.number, "the last copy did not arrive")
+    ]
+
+
+def rewind(agent: Agent, back_to: int) -> None:
+    for number, offset in list(agent.landed.items()):
+        if offset > back_to:
+            del agent.landed[number]
+            _send_again(agent, int(number), "the conversation was rewound")
+
+
+def _send_again(agent: Agent, number: int, reason: str) -> bool:
+    lost = {name: held for name, held in agent.held.items() if held.delivery == number}
+    for held in lost.values():
+        held.stale = True
+    if lost:
+        agent.pending.append(Due(next(iter(lost.values())).trigger, reason, list(lost), again=True))
+    return bool(lost)

@@ -1,0 +1,178 @@
+"""Keeping each conversation's ledger in a private folder."""
+
+from __future__ import annotations
+
+import time
+
+from context_refresh import __version__
+from context_refresh.base import fastjson, places, system
+from context_refresh.base.system import native
+from context_refresh.model import MAIN, Due, Item, Project, Record
+from context_refresh.state import Agent, Awaited, Catalog, Held, Ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    Stored = TypeVar("Stored", bound=Record)
+
+FORMAT = 1
+
+
+class StateError(Exception):
+    """State can't be kept; the message says why."""
+
+
+def conversation_folder(session: str) -> str:
+    return f"{places.state_root()}/conversations/{_file_name(session)}"
+
+
+def _file_name(identifier: str) -> str:
+    if len(identifier) <= 80 and identifier.isascii() and identifier.replace("-", "").isalnum():
+        return identifier
+    from context_refresh.base.text import version_of
+
+    return version_of(identifier)
+
+
+class Conversation:
+    """One conversation's state. With no folder it lives in memory alone."""
+
+    def __init__(self, session: str, folder: str = "") -> None:
+        self.folder = folder
+        self.ledger = Ledger(session=session)
+        self.was_damaged = False
+        self._session = session
+        self._agents: dict[str, Agent] = {}
+        self._catalogs: dict[int, Catalog] = {}
+        self._unsaved_catalogs: set[int] = set()
+        self._history: list[dict[str, Any]] = []
+        self._lock = -1
+
+    def lock(self) -> None:
+        """Wait until no other hook has this conversation, then read it."""
+        system.make_folder(self.folder)
+        _check_private(places.state_root())
+        self._lock = native.open(f"{self.folder}/lock", native.O_RDWR | native.O_CREAT, 0o600)
+        system.lock(self._lock)
+        self.load()
+
+    def unlock(self) -> None:
+        if self._lock >= 0:
+            native.close(self._lock)
+            self._lock = -1
+
+    def pause(self, seconds: float) -> None:
+        """Let other hooks in, and read what they wrote. Unsaved changes are lost."""
+        self.unlock()
+        time.sleep(seconds)
+        self.lock()
+
+    def load(self) -> None:
+        self._agents.clear()
+        self.ledger = self._read("ledger.json", Ledger) or Ledger(session=self._session)
+
+    def start_afresh(self, agent: str) -> None:
+        """Forget what is stored, because it made no sense."""
+        self.ledger, self.was_damaged = Ledger(session=self._session), True
+        self._agents = {} if agent == MAIN else {agent: Agent(id=agent)}
+        self._history.clear()
+
+    def agent(self, identifier: str) -> Agent:
+        if identifier == MAIN:
+            return self.ledger.main
+        if identifier not in self._agents:
+            stored = self._read(f"agent-{_file_name(identifier)}.json", Agent)
+            self._agents[identifier] = stored or Agent(id=identifier)
+        return self._agents[identifier]
+
+    def catalog(self, number: int) -> Catalog | None:
+        """Return the stored catalog. It is only a cache, so a damaged one is no loss."""
+        if number in self._catalogs or not self.folder:
+            return self._catalogs.get(number)
+        try:
+            fields = fastjson.loads(system.read_bytes(f"{self.folder}/catalog-{number}.json"))
+            if fields.pop("format") != FORMAT or fields["release"] != __version__:
+                return None
+            fields["items"] = [Item(**item) for item in fields["items"]]
+            return Catalog(**{**fields, "project": Project(**fields["project"])})
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return None
+
+    def keep_catalog(self, number: int, catalog: Catalog) -> None:
+        self._catalogs[number] = catalog
+        self._unsaved_catalogs.add(number)
+
+    def log(self, **row: Any) -> None:
+        self._history.append({"format": FORMAT, **row})
+
+    def history(self) -> list[dict[str, Any]]:
+        try:
+            lines = (
+                system.read_bytes(f"{self.folder}/history.jsonl").splitlines()
+                if self.folder
+                else []
+            )
+        except OSError:
+            lines = []
+        rows = []
+        for line in lines:
+            try:
+                rows.append(fastjson.loads(line))
+            except ValueError:  # cut short by a kill
+                continue
+        stored = [row for row in rows if fastjson.number_at(row, "format") == FORMAT]
+        return stored + self._history
+
+    def save(self) -> None:
+        """Write the ledger last: a kill before that leaves everything due again."""
+        if self._history:
+            rows = b"".join(b"\n" + fastjson.dumps(row) for row in self._history)
+            system.write_private(f"{self.folder}/history.jsonl", rows, append=True)
+        for number in self._unsaved_catalogs:
+            fields: dict[str, Any] = {**vars(self._catalogs[number]), "problems": []}
+            fields["items"] = [
+                {key: value for key, value in vars(item).items() if key != "text"}
+                for item in fields["items"]
+            ]
+            self._write(f"catalog-{number}.json", fields)
+        for identifier, agent in self._agents.items():
+            self._write(f"agent-{_file_name(identifier)}.json", vars(agent))
+        self._write("ledger.json", vars(self.ledger))
+
+    def _write(self, name: str, fields: dict[str, Any]) -> None:
+        system.replace_file(f"{self.folder}/{name}", fastjson.dumps({"format": FORMAT, **fields}))
+
+    def _read(self, name: str, kind: type[Stored]) -> Stored | None:
+        path = f"{self.folder}/{name}"
+        if not self.folder or not system.exists(path):
+            return None
+        try:
+            fields = fastjson.loads(system.read_bytes(path))
+            if fields.pop("format") > FORMAT:
+                raise StateError("a newer release of context-refresh wrote it")
+            return _revive(kind, fields)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            self.was_damaged = True
+            return None
+
+
+def _revive(kind: type[Stored], fields: dict[str, Any]) -> Stored:
+    record = kind(**fields)
+    if isinstance(record, Ledger):
+        record.main = _revive(Agent, fields["main"])
+    elif isinstance(record, Agent):
+        record.held = {name: Held(**held) for name, held in fields["held"].items()}
+        record.pending = [Due(**due) for due in fields["pending"]]
+        record.awaited = [Awaited(**awaited) for awaited in fields["awaited"]]
+    return record
+
+
+def _check_private(folder: str) -> None:
+    if system.WINDOWS:  # its temp folder is the user's own
+        return
+    found = native.stat(folder)
+    if {found.st_uid, native.lstat(folder).st_uid} != {native.geteuid()}:
+        raise StateError("it belongs to another user")
+    if found.st_mode & 0o077 and not found.st_mode & 0o1000:
+        native.chmod(folder, 0o700)
