@@ -1,0 +1,58 @@
+"""Scanning every source into a catalog."""
+
+from __future__ import annotations
+
+from context_refresh import __version__
+from context_refresh.base.files import Reader
+from context_refresh.config.load import load_settings
+from context_refresh.model import Problem
+from context_refresh.selection.pack import largest_budget
+from context_refresh.sources.knowledge.locate import has_knowledge
+from context_refresh.sources.project import find_project, read_branch
+from context_refresh.sources.rules import Rules
+from context_refresh.sources.scan import add_all_tiers
+from context_refresh.state import Catalog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from context_refresh.engine.scene import Scene
+
+
+def scan(scene: Scene) -> Catalog:
+    project = find_project(scene.agent.folder)
+    reader = Reader([project.root, project.checkout])
+    loaded = load_settings(project, reader)
+    settings = loaded.settings
+    vars(settings).update(scene.overrides)
+    catalog = Catalog(
+        project=project,
+        settings=vars(settings),
+        items=[],
+        watched=reader.watched,
+        release=__version__,
+    )
+    if not settings.enabled:
+        return catalog
+
+    if project.head:
+        reader.exists(project.head)
+        catalog.branch = read_branch(project)
+    rules = Rules(project, settings, reader)
+    catalog.markers = add_all_tiers(rules, scene.traits, scene.ledger.subfolders)
+    catalog.items = rules.items
+    problems = loaded.problems + rules.problems
+    most = largest_budget(scene.host.traits())
+    if settings.budget > most and (origins := loaded.origins.get("budget")):
+        message = f"context.budget is more than this host can carry, so {most:,} is used"
+        problems.append(Problem(origins[-1][0], message, f"set it to {most} or less"))
+
+    if has_knowledge(project, settings, reader):
+        from context_refresh.engine import knowledge
+
+        problems += knowledge.add_to_catalog(scene, catalog, settings, reader)
+    if settings.memory_enabled:
+        from context_refresh.engine import remember
+
+        problems += remember.add_to_catalog(scene, catalog, settings, reader)
+    catalog.problems = problems
+    return catalog

@@ -1,0 +1,72 @@
+"""Carrying on when state can't be kept, and recording our own faults."""
+
+from __future__ import annotations
+
+import time
+
+from context_refresh.base import places, system
+from context_refresh.engine.loop import handle
+from context_refresh.engine.scene import Scene
+from context_refresh.ledger.store import Conversation, conversation_folder
+from context_refresh.model import Problem, Reply
+from context_refresh.state import Held
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from context_refresh.hosts.protocol import Host
+    from context_refresh.model import Event
+
+
+def answer_without_state(event: Event, host: Host, cause: str) -> Reply:
+    """Send the rules when a window opens, and when asked. Nothing else can be known to be due."""
+    is_opening = event.kind in ("start", "subagent_start")
+    if not is_opening and not event.from_user:
+        return Reply()
+    scene = Scene(event, host, Conversation(event.session), time.time())
+    if event.kind != "start":
+        scene.traits.parts = 1
+    if not is_opening:
+        _assume_all_is_held(scene)
+    reply = handle(scene)
+    if scene.settings.enabled and (_is_first_failure(event) or is_opening or reply.parts):
+        message = f"state can't be kept ({cause}), so rules go out only at the start and on request"
+        fix = "free some space, or set CONTEXT_REFRESH_STATE_DIR to a folder of your own"
+        reply.notice = f"{reply.notice}\n{Problem(places.state_root(), message, fix)}".strip()
+    return reply
+
+
+def _assume_all_is_held(scene: Scene) -> None:
+    scene.agent.folder = system.absolute(scene.event.folder or ".")
+    scene.scan()
+    scene.agent.started = True
+    scene.agent.held = {item.name: Held(version=item.version) for item in scene.catalog.items}
+    scene.catalog.knowledge_cues = ""
+    scene.settings.periodic = scene.catalog.settings["periodic"] = False
+    scene.ledger.unshown = []
+
+
+def _is_first_failure(event: Event) -> bool:
+    """An empty file still fits on a full disk. Where none does, the start event has warned."""
+    marker = f"{conversation_folder(event.session)}/warned"
+    try:
+        system.native.close(
+            system.native.open(marker, system.native.O_CREAT | system.native.O_EXCL, 0o600)
+        )
+    except OSError:
+        return False
+    return True
+
+
+def log_fault() -> str:
+    """Write the traceback being handled where the user can find it, and say where that is."""
+    import sys
+    import traceback
+
+    path = f"{places.state_root()}/fault.log"
+    try:
+        system.replace_file(path, traceback.format_exc().encode("utf-8", "replace"))
+    except OSError:
+        traceback.print_exc(file=sys.stderr)
+        sys.stderr.flush()
+        return "the hook's error output"
+    return path

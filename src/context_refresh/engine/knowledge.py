@@ -1,0 +1,65 @@
+"""Bringing knowledge packs and contracts into an event."""
+
+from __future__ import annotations
+
+from context_refresh.base.files import Reader
+from context_refresh.config.load import load_settings
+from context_refresh.ledger.archive import cache_folder
+from context_refresh.model import Due
+from context_refresh.sources.knowledge.library import Library
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from context_refresh.config.settings import Settings
+    from context_refresh.engine.scene import Scene
+    from context_refresh.model import Item, Problem, Project
+    from context_refresh.state import Catalog
+
+
+def add_to_catalog(
+    scene: Scene, catalog: Catalog, settings: Settings, reader: Reader
+) -> list[Problem]:
+    library = _library(scene, catalog.project, settings, reader)
+    catalog.items += library.survey(scene.ledger.knowledge)
+    catalog.has_knowledge, catalog.knowledge_cues = True, library.cues()
+    return library.problems
+
+
+def for_task(scene: Scene, task: str) -> list[Due]:
+    library = _open(scene)
+    names = _offer(scene, library, library.for_task(task, _held(scene)))
+    return [Due("scope_change", "knowledge for this task", names)] if names else []
+
+
+def for_request(scene: Scene, arguments: str) -> list[str]:
+    library = _open(scene)
+    return _offer(scene, library, library.for_request(arguments, _held(scene)))
+
+
+def for_agent(scene: Scene, task: str) -> list[str]:
+    """Return the agent's contract, and what its task calls for beyond that."""
+    library, held = _open(scene), _held(scene)
+    items = library.for_agent(scene.agent.type, task, held) if scene.agent.type else []
+    if task:
+        items += library.for_task(task, {**held, **{item.name: item.version for item in items}})
+    return _offer(scene, library, items)
+
+
+def _open(scene: Scene) -> Library:
+    project = scene.catalog.project
+    reader = Reader([project.root, project.checkout])
+    return _library(scene, project, load_settings(project, reader).settings, reader)
+
+
+def _library(scene: Scene, project: Project, settings: Settings, reader: Reader) -> Library:
+    cache = cache_folder(project.root) if scene.conversation.folder else ""
+    return Library(project, settings, reader, cache)
+
+
+def _held(scene: Scene) -> dict[str, str]:
+    return {name: held.version for name, held in scene.agent.held.items() if not held.stale}
+
+
+def _offer(scene: Scene, library: Library, items: list[Item]) -> list[str]:
+    scene.warn(library.problems)
+    return scene.offer(items)

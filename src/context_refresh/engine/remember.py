@@ -1,0 +1,144 @@
+"""Bringing working memory into an event."""
+
+from __future__ import annotations
+
+import time
+
+from context_refresh.base import system
+from context_refresh.base.text import one_line
+from context_refresh.hosts.transcript import Transcript
+from context_refresh.memory.location import database_path, pins_marker
+from context_refresh.state import Held
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from context_refresh.base.files import Reader
+    from context_refresh.config.settings import Settings
+    from context_refresh.engine.scene import Scene
+    from context_refresh.memory.conversation import Memory
+    from context_refresh.model import Problem, Project
+    from context_refresh.state import Catalog
+
+MOST_BYTES = 16 * 1024 * 1024  # of transcript in one hook
+_OFF = "Memory is off (context.memory.enabled is false), so nothing was stored."
+
+
+def _open(scene: Scene, project: Project | None = None, settings: Settings | None = None) -> Memory:
+    from context_refresh.memory.conversation import Memory
+
+    checkout = (project or scene.catalog.project).checkout
+    return Memory(checkout, scene.ledger.session, settings or scene.settings, scene.now)
+
+
+def add_to_catalog(
+    scene: Scene, catalog: Catalog, settings: Settings, reader: Reader
+) -> list[Problem]:
+    checkout = catalog.project.checkout
+    reader.exists(pins_marker(checkout))
+    if not system.exists(database_path(checkout)):
+        return []
+    with _open(scene, catalog.project, settings) as memory:
+        items = memory.items()
+        scene.ledger.memory_counts = memory.counts()
+    if memory.problems:  # a pin that can't be read just now has not been forgotten
+        for name, held in scene.agent.held.items():
+            held.stale = held.stale or name.startswith("memory:pin/")
+    catalog.items += items
+    return memory.problems
+
+
+def capture(scene: Scene) -> bool:
+    """Store what the main transcript has gained; tell whether it had gained anything."""
+    ledger = scene.ledger
+    transcript = Transcript(scene.host, ledger.main.transcript)
+    size = transcript.size()
+    if size in (0, ledger.captured_size):
+        return False
+    with _open(scene) as memory:
+        is_first = memory.capture(lambda offset: transcript.entries(offset, MOST_BYTES))
+    ledger.captured_at, ledger.capture_due = ledger.interactions, False
+    ledger.captured_size = transcript.offset
+    scene.warn(memory.problems)
+    if is_first:
+        scene.tell(
+            "context-refresh now keeps this project's goals and decisions on this machine."
+            " `context-refresh memory forget --all` erases them; memory.enabled turns it off."
+        )
+    return True
+
+
+def pin(scene: Scene, texts: Sequence[str]) -> None:
+    for line in _pin(scene, texts):
+        scene.tell(line)
+
+
+def _pin(scene: Scene, texts: Sequence[str]) -> list[str]:
+    if not scene.settings.memory_enabled:
+        return [_OFF]
+    from context_refresh.memory.masking import mask
+
+    with _open(scene) as memory:
+        numbers = [memory.pin(text) for text in texts]
+    scene.scan()
+    stored = {f"memory:pin/{number}" for number in numbers}
+    for item in scene.catalog.items:
+        if item.name in stored:  # the user has just said it
+            scene.agent.held[item.name] = Held(version=item.version, form="host", at=scene.now)
+    confirmed = [
+        f"Not pinned: {one_line(mask(text), 80)}"
+        if number is None
+        else f"Pinned ({number}): {one_line(mask(text))}"
+        for number, text in zip(numbers, texts)
+    ]
+    return confirmed + [str(problem) for problem in memory.problems]
+
+
+def command(scene: Scene, name: str, arguments: str) -> str:
+    """Run the recall, pin or forget command, and return its answer."""
+    if name != "recall" and not arguments:
+        return f"Say what to {name}: /context-refresh:{name} TEXT"
+    if name == "pin" or not scene.settings.memory_enabled:
+        return "\n".join(_pin(scene, [arguments]))
+    capture(scene)
+    with _open(scene) as memory:
+        if name == "recall":
+            lines = [memory.recall(arguments) or "Nothing is remembered about that."]
+        else:
+            lines = [f"Forgotten: {one_line(text)}" for text in memory.forget(arguments)]
+    scene.scan()
+    lines += map(str, memory.problems)
+    return "\n".join(lines) or "No single entry matches. /context-refresh:recall shows their ids."
+
+
+def share(scene: Scene, task: str) -> list[str]:
+    if not system.exists(database_path(scene.catalog.project.checkout)):
+        return []
+    with _open(scene) as memory:
+        item = memory.share(task, scene.agent.type)
+    return scene.offer([item] if item else [])
+
+
+def fork_from(scene: Scene, parent: str) -> None:
+    scene.ledger.captured_size = 0
+    with _open(scene) as memory:
+        memory.fork_from(parent)
+
+
+def catch_up(project: Project, session: str, settings: Settings) -> None:
+    """Bring a conversation's memory up to date, for a command that is about to show it."""
+    from context_refresh import hosts
+    from context_refresh.ledger.archive import read_conversation
+    from context_refresh.memory.conversation import Memory
+
+    conversation = read_conversation(session)
+    if (
+        conversation
+        and settings.memory_enabled
+        and conversation.ledger.checkout == project.checkout
+    ):
+        ledger = conversation.ledger
+        transcript = Transcript(hosts.load(ledger.host), ledger.main.transcript)
+        with Memory(project.checkout, session, settings, time.time()) as memory:
+            memory.capture(transcript.entries)

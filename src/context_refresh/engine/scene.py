@@ -1,0 +1,98 @@
+"""What one event works with: its conversation, its agent, and the catalog of their project."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+from context_refresh.config.settings import Settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from context_refresh.hosts.protocol import Host
+    from context_refresh.ledger.store import Conversation
+    from context_refresh.model import Event, Item, Problem
+    from context_refresh.state import Catalog
+
+_MOST_WARNINGS = 8
+
+
+class Scene:
+    catalog: Catalog
+    settings: Settings
+
+    def __init__(self, event: Event, host: Host, conversation: Conversation, now: float) -> None:
+        self.event = event
+        self.host = host
+        self.traits = host.traits()
+        self.conversation = conversation
+        self.now = now
+        self.ledger = conversation.ledger
+        self.agent = conversation.agent(event.agent)
+        self.has_texts = False
+        self.extras: dict[str, Item] = {}  # made for this event, and in no catalog
+        self.overrides: dict[str, object] = {}  # settings that a simulation fixes
+        self._warnings = 0
+
+    def open_catalog(self) -> None:
+        """Use the stored catalog if nothing that it watches has changed; otherwise scan."""
+        stored = self.conversation.catalog(self._catalog_number())
+        stamp = system.stamp
+        if stored and all(stamp(path) == seen for path, seen in stored.watched.items()):
+            self._use(stored)
+        else:
+            self.scan()
+
+    def scan(self) -> None:
+        from context_refresh.engine.catalog import scan
+
+        catalog = scan(self)
+        self._use(catalog)
+        self.has_texts = True
+        self.conversation.keep_catalog(self._catalog_number(), catalog)
+        if self.settings.enabled:
+            self.warn(catalog.problems)
+
+    def need_texts(self) -> None:
+        if not self.has_texts:
+            self.scan()
+
+    def _use(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.settings = Settings(**catalog.settings)
+
+    def _catalog_number(self) -> int:
+        if self.agent.folder not in self.ledger.folders:
+            self.ledger.folders.append(self.agent.folder)
+        return self.ledger.folders.index(self.agent.folder)
+
+    def is_guarded(self) -> bool:
+        """Tell whether any rule of this conversation could hold a tool call."""
+        has_patterns = any(item.before for item in self.catalog.items)
+        is_restricted = self.settings.mode == "restricted-edit"
+        return has_patterns or is_restricted or len(self.ledger.folders) > 1
+
+    def warn(self, problems: Iterable[Problem]) -> None:
+        """Tell the user of each problem once in the conversation."""
+        from context_refresh.base.text import version_of
+
+        warned = set(self.ledger.warned)
+        for problem in problems:
+            if (key := version_of(str(problem))) not in warned:
+                warned.add(key)
+                self.ledger.warned.append(key)
+                self._warnings += 1
+                if self._warnings <= _MOST_WARNINGS:
+                    self.tell(str(problem))
+                elif self._warnings == _MOST_WARNINGS + 1:
+                    self.tell("There are more problems; `context-refresh doctor` lists them all.")
+
+    def tell(self, message: str) -> None:
+        """Show the user a message, with the next event that can."""
+        self.ledger.unshown.append(message)
+
+    def offer(self, items: Iterable[Item]) -> list[str]:
+        """Make items that were built for this event available to it, and return their names."""
+        offered = {item.name: item for item in items}
+        self.extras.update(offered)
+        return list(offered)
