@@ -1,0 +1,40 @@
+# shellcheck shell=sh disable=SC2034
+# Shared by the scripts beside it: makes Python environments outside the checkout.
+
+root=$(cd "$(dirname "$(realpath "$0" 2>/dev/null || echo "$0")")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/context-refresh
+
+# Prints the real path of the first of these commands that is a Python of at least version 3.$1.
+find_python() {
+    minor=$1
+    shift
+    for candidate in "$@"; do
+        [ -n "$candidate" ] || continue
+        (cd / && "$candidate" -I -c "import sys
+sys.exit(1) if sys.version_info < (3, $minor) else sys.stdout.write(sys.executable)" 2>/dev/null) &&
+            return 0
+    done
+    return 1
+}
+
+# Sets $python and $bin for the environment named $1, which holds the requirements in file $2.
+# $3 is the interpreter to make it from; by default, the first that is new enough.
+prepare_environment() {
+    environment=$cache/$1-$(cksum <"$2" | cut -d' ' -f1)
+    bin=$environment/bin
+    [ "${OS-}" = Windows_NT ] && bin=$environment/Scripts
+    python=$bin/python
+    [ -e "$environment/ready" ] && [ -x "$python" ] && return 0
+
+    base=${3:-$(find_python 9 "${CONTEXT_REFRESH_PYTHON-}" python3 python py)} || {
+        echo "context-refresh needs Python 3.9 or later. Install one, or set CONTEXT_REFRESH_PYTHON." >&2
+        exit 1
+    }
+    echo "Setting up $environment (once)..." >&2
+    if ! log=$("$base" -I -m venv --clear "$environment" 2>&1 &&
+        "$python" -I -m pip install --quiet --disable-pip-version-check -r "$2" 2>&1); then
+        printf '%s\nThe set-up failed. It needs venv and pip, and access to packages.\n' "$log" >&2
+        exit 1
+    fi
+    : >"$environment/ready"
+}

@@ -1,0 +1,72 @@
+"""Options and output that the commands share."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from context_refresh import hosts
+from context_refresh.base import system
+from context_refresh.base.files import Reader
+from context_refresh.base.text import printable
+from context_refresh.config.load import load_settings
+from context_refresh.config.settings import Settings
+from context_refresh.ledger import archive
+from context_refresh.model import Problem, Project
+from context_refresh.sources.project import find_project
+
+project_option = click.option(
+    "--project",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=".",
+    metavar="DIR",
+    help="The project, or a folder in it. Default: the current folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+session_option = click.option(
+    "--session",
+    metavar="ID",
+    help="The conversation. Default: the one this runs in, or else the project's latest.",
+)
+
+
+def project_at(folder: Path) -> Project:
+    return find_project(system.absolute(str(folder)))
+
+
+def open_project(folder: Path) -> tuple[Project, Settings, Reader]:
+    """Return the project, its settings and a reader for its files; warn of bad settings."""
+    project = project_at(folder)
+    reader = Reader([project.root, project.checkout])
+    loaded = load_settings(project, reader)
+    warn(loaded.problems)
+    return project, loaded.settings, reader
+
+
+def find_session(project: Project, session: str | None) -> str | None:
+    """Return the conversation that a command is about, or None if there has been none."""
+    if session:
+        return session
+    running = archive.read_conversation(hosts.running_session())
+    if running and running.ledger.checkout == project.checkout:
+        return running.ledger.session
+    latest = next(archive.conversations_of(project.checkout), None)
+    return latest.ledger.session if latest else None
+
+
+def say(text: str = "", err: bool = False) -> None:
+    """Print text that may come from a repository or a conversation."""
+    click.echo(printable(text.expandtabs(4)), err=err)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, default=vars))
+
+
+def warn(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        say(str(problem), err=True)

@@ -1,0 +1,238 @@
+"""Plays Claude Code's part without the binary: runs the plugin's hooks as hooks.json gives them,
+and keeps a transcript. Fast enough for thousands of events.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tests.rig.network import clean_path
+
+PLUGIN = Path(__file__).resolve().parents[2]
+HOOK_PYTHON = os.environ.get("HOOK_PYTHON") or sys.executable
+SHELL = shutil.which("sh")
+
+
+@dataclass
+class Answer:
+    """What all the hooks of one event printed."""
+
+    parts: list[str] = field(default_factory=list)
+    shown: str = ""
+    held: str = ""  # the reason, if the tool call was held
+
+    @property
+    def to_model(self):
+        return "\n".join(self.parts)
+
+
+class Project:
+    """A git project with a throwaway home and state folder."""
+
+    def __init__(self, folder, name="project"):
+        self.root, self.home = folder / name, folder / "home"
+        self.state, self.data = folder / "state", folder / "data"
+        for made in (self.root / ".git", self.home):
+            made.mkdir(parents=True, exist_ok=True)
+        self.write(".git/HEAD", "ref: refs/heads/main\n")
+        self.env = {
+            **{name: os.environ[name] for name in ("SYSTEMROOT", "OS") if name in os.environ},
+            "PATH": clean_path(),
+            "HOME": str(self.home),
+            "USERPROFILE": str(self.home),
+            "CONTEXT_REFRESH_PYTHON": HOOK_PYTHON,
+            "CONTEXT_REFRESH_STATE_DIR": str(self.state),
+            "CONTEXT_REFRESH_DATA_DIR": str(self.data),
+        }
+
+    def write(self, path, content):
+        """Write a file in the project, or in the home folder if the path opens with ~/."""
+        file = self.home / path[2:] if path.startswith("~/") else self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def rule(self, name, text, **header):
+        lines = "".join(f"{key}: {value}\n" for key, value in header.items())
+        return self.write(f".claude/context/{name}", f"---\n{lines}---\n{text}" if lines else text)
+
+    def configure(self, file=".claude/config.json", **settings):
+        self.write(file, json.dumps({"context": settings}))
+
+    def start_chat(self, folder="", **payload):
+        chat = Chat(self, self.root / folder)
+        chat.opening = chat.start("startup", **payload)
+        return chat
+
+    def cli(self, *arguments, stdin="", **env):
+        return subprocess.run(
+            [sys.executable, "-m", "context_refresh.cli", *map(str, arguments)],
+            cwd=self.root,
+            env={**self.env, "PYTHONPATH": str(PLUGIN / "src"), **env},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+        )
+
+    def json(self, *arguments):
+        done = self.cli(*arguments, "--json")
+        assert done.stdout, done.stderr
+        return json.loads(done.stdout)
+
+
+def commands_for(event, tool=""):
+    groups = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"][event]
+    chosen = [group for group in groups if re.search(group.get("matcher", ""), tool)]
+    return [hook["command"] for group in chosen for hook in group["hooks"]]
+
+
+class Chat:
+    def __init__(self, project, folder, session=""):
+        self.project, self.folder, self.cwd = project, folder, folder
+        self.session = session or str(uuid.uuid4())
+        self.transcript = project.home / f"{self.session}.jsonl"
+        self.agent = {}  # agent_id and agent_type, in a subagent
+        self.turn = ""
+        self.last_row = None
+        self.tokens = 10_000
+        self.opening = Answer()
+        self.loses_text = False  # as when the host kills a hook that has already saved
+
+    @property
+    def env(self):
+        own = {"CLAUDE_PROJECT_DIR": str(self.folder), "CLAUDE_CODE_SESSION_ID": self.session}
+        return {**self.project.env, "CLAUDE_PLUGIN_ROOT": PLUGIN.as_posix(), **own}
+
+    def payload(self, event, **fields):
+        main = self.project.home / f"{self.session}.jsonl"
+        common = {"session_id": self.session, "transcript_path": str(main), "cwd": str(self.cwd)}
+        whole = {**common, "prompt_id": self.turn, **self.agent, "hook_event_name": event, **fields}
+        return json.dumps(whole).encode() + b"\n"
+
+    def launch(self, event, tool=""):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return [
+            subprocess.Popen([SHELL, "-c", command], env=self.env, cwd=self.cwd, **pipes)
+            for command in commands_for(event, tool)
+        ]
+
+    def send(self, event, data, tool=""):
+        """Run an event's hooks side by side on these bytes."""
+        hooks = self.launch(event, tool)
+        for hook in hooks:
+            try:
+                hook.stdin.write(data)
+                hook.stdin.close()
+            except OSError:  # a hook may leave without reading
+                pass
+        return collect(hooks)
+
+    def event(self, event, **fields):
+        answer = self.send(event, self.payload(event, **fields), fields.get("tool_name", ""))
+        if event == "UserPromptSubmit":
+            self.add_row("user", message={"content": fields["prompt"]})
+        if answer.parts and not self.loses_text:
+            attachment = {"type": "hook_additional_context", "content": answer.parts}
+            self.add_row("attachment", attachment={**attachment, "hookEvent": event})
+            self.tokens += len(answer.to_model) // 4
+        return answer
+
+    def add_row(self, kind, **fields):
+        row = {"parentUuid": self.last_row, "type": kind, "uuid": str(uuid.uuid4()), **fields}
+        self.last_row = row["uuid"]
+        self.transcript.parent.mkdir(parents=True, exist_ok=True)
+        with self.transcript.open("a", newline="\n") as file:
+            file.write(json.dumps(row, separators=(",", ":")) + "\n")
+
+    def model_says(self, *blocks, grows=50):
+        self.tokens += grows
+        usage = {"input_tokens": self.tokens, "output_tokens": 10}
+        self.add_row(
+            "assistant", message={"id": uuid.uuid4().hex, "content": blocks, "usage": usage}
+        )
+
+    def start(self, source, **fields):
+        return self.event("SessionStart", source=source, **fields)
+
+    def prompt(self, text="go on", reply="Done.", grows=50):
+        """Send a prompt, and have the model reply. `stop` is the event that then ends the turn."""
+        self.turn = str(uuid.uuid4())
+        answer = self.event("UserPromptSubmit", prompt=text)
+        self.model_says({"type": "text", "text": reply}, grows=grows)
+        return answer
+
+    def prompts(self, count):
+        return [self.prompt() for _ in range(count)]
+
+    def stop(self, reply="Done."):
+        return self.event("Stop", last_assistant_message=reply)
+
+    def before(self, name, **given):
+        call = {"tool_name": name, "tool_input": given, "tool_use_id": uuid.uuid4().hex}
+        return self.event("PreToolUse", **call)
+
+    def tool(self, name, times=1, result="ok", grows=50, **given):
+        """Report a finished batch of equal calls."""
+        calls = []
+        for _ in range(times):
+            call = uuid.uuid4().hex
+            use = {"type": "tool_use", "id": call, "name": name, "input": given}
+            self.model_says(use, grows=grows // times)
+            block = {"type": "tool_result", "tool_use_id": call, "content": result}
+            self.add_row("user", message={"content": [block]})
+            calls.append({"tool_name": name, "tool_input": given, "tool_use_id": call})
+        return self.event(
+            "PostToolBatch", tool_calls=[{**c, "tool_response": result} for c in calls]
+        )
+
+    def bash(self, command="ls", **more):
+        return self.tool("Bash", command=command, **more)
+
+    def read(self, path):
+        return self.tool("Read", file_path=str(self.project.root / path))
+
+    def compact(self):
+        """Run /compact, which is a turn of its own."""
+        self.turn = str(uuid.uuid4())
+        self.event("PreCompact", trigger="manual")
+        self.last_row, self.tokens = None, 10_000
+        self.add_row("system", subtype="compact_boundary")
+        return self.start("compact")
+
+    def subagent(self, task="Do the subtask.", kind="general-purpose"):
+        self.before("Agent", prompt=task, subagent_type=kind)
+        child = Chat(self.project, self.folder, self.session)
+        child.agent, child.turn = {"agent_id": uuid.uuid4().hex[:17], "agent_type": kind}, self.turn
+        name = f"{self.session}/subagents/agent-{child.agent['agent_id']}.jsonl"
+        child.transcript = self.project.home / name
+        child.add_row("user", message={"content": task})
+        child.opening = child.event("SubagentStart")
+        return child
+
+
+def collect(hooks):
+    """Wait for an event's hooks, and check what every hook owes the host."""
+    answer = Answer()
+    for hook in hooks:
+        with hook.stdout, hook.stderr:
+            printed, complaint = hook.stdout.read(), hook.stderr.read()
+        assert (hook.wait(), complaint) == (0, b"")
+        reply = json.loads(printed or "{}")
+        answer.shown += reply.get("systemMessage", "")
+        output = reply.get("hookSpecificOutput", {})
+        assert output.get("permissionDecision", "deny") == "deny"
+        answer.held += output.get("permissionDecisionReason", "")
+        if text := output.get("additionalContext"):
+            assert len(text.encode("utf-16-le", "replace")) <= 20_000
+            answer.parts.append(text)
+    assert "internal error" not in answer.shown, answer.shown
+    return answer
