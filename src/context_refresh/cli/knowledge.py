@@ -124,7 +124,7 @@ def cache(folder: Path, session: str | None, as_json: bool) -> None:
         ledger = conversation.ledger
         started = datetime.fromtimestamp(ledger.started_at, timezone.utc)
         names = {*ledger.knowledge, *archive.held_by(ledger.session)}
-        held = {item.name: item.version for item in library.survey(names) if item.name in names}
+        held = {item.name: item.version for item in library.present(names)}
         document["cache"] = {
             "session_id": ledger.session,
             "created_at": started.strftime("%Y-%m-%dT%H:%M:%SZ"),

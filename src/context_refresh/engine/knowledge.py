@@ -7,6 +7,7 @@ from context_refresh.config.load import load_settings
 from context_refresh.ledger.archive import cache_folder
 from context_refresh.model import Due
 from context_refresh.sources.knowledge.library import Library
+from context_refresh.sources.knowledge.locate import twin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +16,16 @@ if TYPE_CHECKING:
     from context_refresh.model import Item, Problem, Project
     from context_refresh.state import Catalog
 
+# An event that loads knowledge also scans twice, and one library serves all three.
+_opened: dict[tuple[Scene, str], Library] = {}
+
 
 def add_to_catalog(
     scene: Scene, catalog: Catalog, settings: Settings, reader: Reader
 ) -> list[Problem]:
-    library = _library(scene, catalog.project, settings, reader)
+    library = _library(scene, catalog.project, settings, twin(reader))
     catalog.items += library.survey(scene.ledger.knowledge)
+    reader.watched.update(library.space.reader.watched)
     catalog.has_knowledge, catalog.knowledge_cues = True, library.cues()
     return library.problems
 
@@ -39,7 +44,10 @@ def for_request(scene: Scene, arguments: str) -> list[str]:
 def for_agent(scene: Scene, task: str) -> list[str]:
     """Return the agent's contract, and what its task calls for beyond that."""
     library, held = _open(scene), _held(scene)
-    items = library.for_agent(scene.agent.type, task, held) if scene.agent.type else []
+    # What a compaction took comes back, so the report counts it as loaded.
+    lost = library.present(name for name in scene.agent.held if name not in held)
+    held.update((item.name, item.version) for item in lost)
+    items = lost + library.for_agent(scene.agent.type, task, held) if scene.agent.type else lost
     if task:
         items += library.for_task(task, {**held, **{item.name: item.version for item in items}})
     return _offer(scene, library, items)
@@ -52,8 +60,11 @@ def _open(scene: Scene) -> Library:
 
 
 def _library(scene: Scene, project: Project, settings: Settings, reader: Reader) -> Library:
-    cache = cache_folder(project.root) if scene.conversation.folder else ""
-    return Library(project, settings, reader, cache)
+    if (scene, project.root) not in _opened:
+        cache = cache_folder(project.root) if scene.conversation.folder else ""
+        _opened.clear()
+        _opened[scene, project.root] = Library(project, settings, reader, cache)
+    return _opened[scene, project.root]
 
 
 def _held(scene: Scene) -> dict[str, str]:

@@ -14,7 +14,7 @@ from context_refresh.sources.knowledge.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Mapping, Sequence
+    from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
     from context_refresh.base.files import Reader
     from context_refresh.config.settings import Settings
@@ -38,6 +38,7 @@ class Library:
         self.shelf = Shelf(self.space)
         self.problems = self.space.problems
         self._contracts: dict[str, Contract] | None = None
+        self._cues: str | None = None
         self.space.index.save()
 
     @property
@@ -49,23 +50,31 @@ class Library:
         return self._contracts
 
     def survey(self, loaded: Collection[str]) -> list[Item]:
-        """Return what always loads, what a path or a topic may bring, and what is loaded."""
-        items = {item.name: item for item in self._always()}
-        for item in items.values():
+        """Return what always loads, what is loaded, and what a path or a topic may bring.
+
+        A name can recur, once for each agent whose contract makes it conditional. Of those that
+        are for an agent, the last counts.
+        """
+        items = self._always()
+        for item in items:
             item.activation = "always"
+        always = {item.name for item in items}
+        items += self.present(name for name in loaded if name not in always)
         for contract in self.contracts.values():
-            self._add_conditional(contract, items)
-        for name in loaded:
-            tier, _, label = name.partition(":")
-            present = self._present(label) if tier == TIER and name not in items else None
-            if present:
-                items[name] = present
+            items += [item for item in self._conditional(contract) if item.name not in always]
         self.shelf.watch()
         self.space.index.save()
-        return list(items.values())
+        return items
+
+    def present(self, names: Iterable[str]) -> list[Item]:
+        """Return the present text of each item that still exists."""
+        labels = [name[len(TIER) + 1 :] for name in names if name.startswith(f"{TIER}:")]
+        return list(filter(None, map(self._present, labels)))
 
     def cues(self) -> str:
-        return compile_cues(cue for pack in self.shelf.packs for cue in cues_of(pack))
+        if self._cues is None:
+            self._cues = compile_cues(cue for pack in self.shelf.packs for cue in cues_of(pack))
+        return self._cues
 
     def for_task(self, task: str, held: Mapping[str, str]) -> list[Item]:
         load = self._load(held)
@@ -137,10 +146,11 @@ class Library:
         """Start from what the agent holds, and what it is given whatever its task."""
         return Load(self.space, {**held, **{item.name: item.version for item in self._always()}})
 
-    def _add_conditional(self, contract: Contract, items: dict[str, Item]) -> None:
+    def _conditional(self, contract: Contract) -> list[Item]:
         from context_refresh.sources.knowledge.activation import Activation
         from context_refresh.sources.knowledge.targets import resolve
 
+        items: dict[str, Item] = {}
         for source in contract.sources:
             if source.is_required or not (source.paths or source.topics):
                 continue
@@ -152,12 +162,11 @@ class Library:
             activation.deliver(source, target)
             for found in activation.load.items:
                 item = items.setdefault(found.name, found)
-                if item.activation != "always":
-                    item.activation = "conditional"
-                    item.agents = _joined(item.agents, [contract.agent])
-                    item.topics = _joined(item.topics, source.topics)
-                    item.paths = _joined(item.paths, source.paths)
-                    item.globs = _joined(item.globs, globs)
+                item.activation, item.agents = "conditional", [contract.agent]
+                item.topics = _joined(item.topics, source.topics)
+                item.paths = _joined(item.paths, source.paths)
+                item.globs = _joined(item.globs, globs)
+        return list(items.values())
 
     def _present(self, label: str) -> Item | None:
         """Return the present text of an item. Only what is still declared can be read."""
