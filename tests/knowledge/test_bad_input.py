@@ -105,3 +105,17 @@ def test_a_malformed_contract_gets_one_message(shop, contract):
 def test_a_packs_text_cannot_steer_the_terminal(shop):
     shop.pack_file("ops/a.md", "# Title \x1b]0;owned\x07\ntext \x1b[2J\n")
     assert "\x1b" not in shop.run("list").output + shop.run("load", "ops", "--whole").output
+
+
+def test_a_file_of_countless_headings_is_divided_by_its_main_ones(shop):
+    shop.pack_file("ops/a.md", "# Ops\n## Rollbacks\n" + "### Step\nx\n" * 6000 + "## Paging\nB\n")
+    assert shop.paths("--task", "explain rollbacks") == ["ops/a.md#Rollbacks (outline)"]
+
+
+def test_an_index_past_its_limit_is_reported(shop):
+    shop.pack_file("ops/a.md", "A\n")
+    entries = "".join(f"- {{keywords: word{n}, file: a.md}}\n" for n in range(501))
+    shop.pack_file("ops/manifest.yaml", f"semantic_index:\n{entries}")
+    (problem,) = shop.problems()
+    assert "over 500 entries" in problem
+    assert shop.paths("--task", "explain word499") == ["ops/a.md"]

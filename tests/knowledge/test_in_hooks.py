@@ -1,9 +1,16 @@
+import itertools
 import json
 import shutil
+import time
 
 import pytest
 import yaml
 
+from context_refresh.base import system
+from context_refresh.base.files import Reader
+from context_refresh.config.settings import Settings
+from context_refresh.sources.knowledge.library import Library
+from context_refresh.sources.project import find_project
 from tests.rig.chat import PLUGIN
 
 SKILL = "context-refresh:knowledge"
@@ -223,3 +230,20 @@ def test_the_example_project_has_no_problems(project):
     shutil.copytree(PLUGIN / "examples/bookshop", project.root, dirs_exist_ok=True)
     listed = project.json("knowledge", "list")
     assert (len(listed["packs"]), len(listed["agents"]), listed["problems"]) == (2, 2, [])
+
+
+def test_a_library_too_slow_to_index_at_once_is_finished_by_later_scans(shop, project, monkeypatch):
+    def scan():
+        reader = Reader([str(project.root)])
+        found = find_project(str(project.root))
+        library = Library(found, Settings(), reader, str(project.state / "index"))
+        return len(library.shelf.packs), reader.watched
+
+    for number in range(5):
+        shop.pack_file(f"p{number}/a.md", "A\n")
+    seconds = itertools.count(step=0.3)
+    monkeypatch.setattr(time, "monotonic", lambda: next(seconds))
+    indexed, watched = scan()
+    assert 0 < indexed < 6
+    assert any(system.stamp(path) != seen for path, seen in watched.items())
+    assert [scan()[0] for _ in range(5)][-1] == 6

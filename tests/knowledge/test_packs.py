@@ -50,6 +50,7 @@ def test_a_section_comes_alone_under_its_heading_path(shop):
         ("export the invoices, following the cqrs pack", ["cqrs/handlers.md", "cqrs/checklist.md"]),
         ("read the notes, tidy up every stray import and then rename the model", []),
         ("bash: npm: command not found", []),
+        ("add a command handler class for gift cards", ["cqrs/handlers.md#Command"]),
         ("make the footer blue", []),
     ],
 )
@@ -62,6 +63,29 @@ def test_shared_words_alone_select_nothing(shop):
     shop.pack_file("ops/a.md", "# Ops\n## Rollbacks\nthe canary takes traffic for ten minutes\n")
     assert shop.paths("--task", "the canary takes traffic for ten minutes") == []
     assert shop.paths("--task", "how do I roll back?") == ["ops/a.md#Rollbacks"]
+
+
+@pytest.mark.parametrize(
+    ("task", "is_loaded"),
+    [
+        ("the callback from the provider arrives twice for some payments", True),
+        ("hoist the callback above the early exit in the tooltip widget", False),
+    ],
+)
+def test_an_everyday_keyword_needs_another_word_of_its_section(shop, task, is_loaded):
+    shop.pack_file("pay/manifest.yaml", "semantic_index: [{keywords: callback, file: a.md}]")
+    shop.pack_file(
+        "pay/a.md",
+        "The provider posts each payment event to us. Verify its signature against the raw body, "
+        "reject stale timestamps, store it, answer quickly and leave the rest to a worker.",
+    )
+    assert bool(shop.paths("--task", task)) == is_loaded
+
+
+def test_a_task_with_commas_is_not_taken_for_a_list_of_headings(shop):
+    shop.add_cqrs()
+    task = "fix the projection, outbox, and so on"
+    assert len(shop.paths("cqrs", "--level", "2", "--task", task)) == 2
 
 
 def test_a_longer_keyword_wins_over_a_word_in_it(shop):

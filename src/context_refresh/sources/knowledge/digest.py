@@ -48,7 +48,11 @@ class _Digest:
         manifest = self.manifest
         if "available" in manifest and not manifest.get("files"):
             return {"members": self._members(), "faults": self.faults}
-        index = _index_entries(manifest.get("semantic_index"))[:_MOST_INDEX_ENTRIES]
+        index = _index_entries(manifest.get("semantic_index"))
+        if len(index) > _MOST_INDEX_ENTRIES:
+            del index[_MOST_INDEX_ENTRIES:]
+            cause = f"semantic_index has over {len(index)} entries, and only the first are read"
+            self.faults.append([self.manifest_file, cause, "split the pack"])
         self._gather_files(listed, index, deep)
         for entry in index:
             self._add_entry(entry, with_fragments=len(index) <= _MOST_TOPICS)

@@ -18,6 +18,7 @@ OUTLINE = " (outline)"
 OPENING = " (opening)"  # what stands above a section's first subsection
 OUTLINE_OVER = 2000
 LARGEST_OUTLINE = 1400
+_MOST_SECTIONS = 5000
 
 
 class Resource(Record):
@@ -143,6 +144,7 @@ class Document:
     def find(self, wanted: str) -> tuple[int, list[Part]]:
         """Return how well the best headings fit a loose name, from 3 to 0, and those headings."""
         words = searchable(wanted).split()
+        joined, needed = "".join(words), set(words)
         best = (0, 0)
         found: list[Part] = []
         if not self._headings:
@@ -151,9 +153,9 @@ class Document:
                 for part in self.whole.below()
             ]
         for part, title, trail in self._headings:
-            if words in (title, trail) or "".join(words) == "".join(title):
+            if words in (title, trail) or joined == "".join(title):
                 fit = 3
-            elif set(words) <= set(title):
+            elif needed.issubset(title):
                 fit = 2 if part is not self.top else 1
             else:
                 continue
@@ -168,6 +170,9 @@ class Document:
         from context_refresh.base.sections import sections
 
         found = sections(self.text)
+        while len(found) > _MOST_SECTIONS:  # the deepest stay part of the sections above them
+            deepest = max(section.level for section in found)
+            found = [section for section in found if section.level < deepest]
         titled = bool(found) and found[0].level == 1 and found[0].end == len(self.text)
         path = [self.whole]
         repeats: dict[str, int] = {}

@@ -13,7 +13,7 @@ from context_refresh.sources.knowledge.documents import (
     TIER,
     unheld,
 )
-from context_refresh.sources.knowledge.packs import LEFT_OUT_NOTE, LEVEL_1, LEVEL_2
+from context_refresh.sources.knowledge.packs import HEADER, LEFT_OUT_NOTE, LEVEL_1, LEVEL_2
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class Load:
                 self.add(part.lacking(self.held, outlined=True))
             else:
                 continue
-            room -= tokens
+            room -= tokens + HEADER
             taken.add(part)
         return 2
 

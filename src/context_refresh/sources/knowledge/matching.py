@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from context_refresh.base import system
 from context_refresh.sources.knowledge import phrases
-from context_refresh.sources.knowledge.cues import UNSPACED
+from context_refresh.sources.knowledge.cues import UNSPACED, positions
 from context_refresh.sources.knowledge.task import subjects_of
 from context_refresh.sources.knowledge.vocabulary import MECHANICS
 
@@ -29,6 +29,7 @@ _GROUPS = (
 _SLACK = {phrases.KEYWORD: 4, phrases.SCENARIO: 4, phrases.HEADING: 3}
 _SUPPORT = {phrases.KEYWORD: 1.0, phrases.HEADING: 1.0, phrases.MINOR: 1.5, phrases.FRAGMENT: 2.0}
 _LARGEST_SEARCHED = 50_000  # tokens
+_FEWEST_TO_CONFIRM = 15  # words; a shorter section shares none even with a task about it
 _MOST_CUES_TRIED = 60
 
 
@@ -106,7 +107,9 @@ class Match:
         subjects = self.task.subjects
         against = len((subjects & MECHANICS).difference(stems, self._words_of(part)))
         is_declared = kind == phrases.KEYWORD
-        if is_declared and not against and (cue in subjects_of(part.title) or len(subjects) <= 3):
+        is_trusted = is_declared and (cue in positions(part.title) or len(subjects) <= 3)
+        is_terse = not is_doubtful and len(self._words_of(part)) < _FEWEST_TO_CONFIRM
+        if (is_trusted or is_terse) and not against:
             return True
         if is_selected and not is_doubtful and (is_declared or not against):
             return True

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 LEVEL_1, LEVEL_2, LEVEL_3 = 200, 1500, 5000  # the most tokens of each
 LEFT_OUT_NOTE = 150
-_HEADER = 15  # about what the line above an item costs
+HEADER = 15  # about what the line above an item costs
 _SMALL_OUTLINE, _FAIR_OUTLINE = 200, 600
 
 
@@ -70,9 +70,9 @@ def _share_level_3(files: list[Resource]) -> None:
     admitted = []
     for file in sorted(files, key=lambda file: not file.required):
         least = min(file.tokens, _SMALL_OUTLINE)
-        file.share = least if least + _HEADER <= room else 0
+        file.share = least if least + HEADER <= room else 0
         if file.share:
-            room -= least + _HEADER
+            room -= least + HEADER
             admitted.append(file)
     for file in sorted(admitted, key=lambda file: file.tokens <= OUTLINE_OVER):
         wanted = _FAIR_OUTLINE if file.tokens > OUTLINE_OVER else file.tokens

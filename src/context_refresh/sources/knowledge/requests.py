@@ -95,10 +95,13 @@ class Request:
     def _sections(self, match: Match, topic: str) -> list[Part]:
         pack = match.pack
         documents = list(filter(None, map(self.space.document, pack.readable)))
-        parts = []
+        parts: list[Part] = []
         for name in topic.split(","):
             found = [document.find(name) for document in documents]
             best = max((fit for fit, _ in found), default=0)
+            if not best:  # so it is a task, and no list of headings
+                parts = []
+                break
             parts += [part for fit, fitting in found if fit == best for part in fitting]
         parts = parts or match.sections(is_needed=True) or match.nearest(1)
         if not parts:

@@ -43,29 +43,30 @@ STRUCTURAL = _stems("""
 
 # The mechanics of programs and tools: signs that an everyday word has its everyday sense.
 MECHANICS = _stems("""
-    argument array assert async await bash boolean branch browser bundle button class cli clone
-    closure comment commit compile compiler console const constructor css debugger decorator dict
-    dictionary directory div docstring editor eslint float folder font function git html import
-    indent int integer iterator javascript js json jsx lambda lexer lint linter list loop markdown
-    method mock module npm null parameter parser pip pointer print prop push py pytest python
-    react readme rebase recursion regex script sh shell snippet stdout string svg syntax terminal
-    traceback ts tsx tuple typescript typo undefined variable venv vim
+    argument array assert async await bash boolean branch browser bundle button cli clone closure
+    comment commit compile compiler console const css debugger decorator dict dictionary directory
+    div docstring editor eslint float folder font function git html indent int integer iterator
+    javascript js json jsx lambda lexer lint linter list loop markdown mock npm null parameter
+    parser pip pointer print prop push py pytest python react readme rebase recursion regex script
+    sh shell snippet stdout string svg syntax terminal traceback ts tsx tuple typescript typo
+    undefined variable venv vim
 """)
 
 # A programmer says these every day in a sense of their own, so one alone proves nothing.
 EVERYDAY = _stems("""
     access account action allocation api app application batch behavior behaviour block boundary
-    call callback capture case client column command component config configuration context
-    control copy critical custom data date default delete dependency development doc document
-    documentation domain driver environment equality error event evidence exchange export factory
-    feature field file filter flag flow form format frame framework group handle hash header hold
-    hook id identity image independence index input install installation interface item key label
-    language layer layout level library limit line link load local lock log main maintainability
-    major map match memory merge message minor mode model money name naming number object open
-    option order organization output package page path performance permission plan process product
-    purge query range rate read record release repo repository request requirement reset response
-    responsibility result return role root round route row scope search server service session set
-    setting setup signature size sort source space stack state status store stream style support
-    switch system table tag target template testability text thread throttle time title token tool
-    track tree type unit user validation value version view void watch window zone
+    call callback capture case class client column command component config configuration
+    constructor context control copy critical custom data date default delete dependency
+    development doc document documentation domain driver environment equality error event evidence
+    exchange export factory feature field file filter flag flow form format frame framework group
+    handle hash header hold hook id identity image import independence index input install
+    installation interface item key label language layer layout level library limit line link load
+    local lock log main maintainability major map match memory merge message method minor mode
+    model module money name naming number object open option order organization output package
+    page path performance permission plan process product purge query range rate read record
+    release repo repository request requirement reset response responsibility result return role
+    root round route row scope search server service session set setting setup signature size sort
+    source space stack state status store stream style support switch system table tag target
+    template testability text thread throttle time title token tool track tree type unit user
+    validation value version view void watch window zone
 """).union(VAGUE, MECHANICS)
