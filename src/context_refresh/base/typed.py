@@ -12,12 +12,17 @@ def own_lines(prompt: str) -> list[str]:
     """Return the lines outside code fences, block quotes, pasted blocks and logs."""
     lines = []
     closer = ""
-    for raw in prompt.splitlines():
+    raws = prompt.lstrip("\ufeff").splitlines()
+    last_ends = {raw.rstrip(" .,?!")[-1:]: number for number, raw in enumerate(raws)}
+    for number, raw in enumerate(raws):
         line = raw.strip()
         if closer:
-            closer = "" if line.startswith(closer) or line.endswith(closer) else closer
+            closes = line.startswith(closer) or line.rstrip(" .,?!").endswith(closer)
+            closer = "" if closes else closer
             continue
         closer = _closer_of(line)
+        if not closer and last_ends.get(_open_quote(line), 0) > number:
+            closer = _open_quote(line)
         if line and not closer and not raw.startswith(("    ", "\t")) and not _looks_pasted(line):
             lines.append(line)
     return lines
@@ -34,6 +39,13 @@ def _closer_of(line: str) -> str:
     return ""
 
 
+def _open_quote(line: str) -> str:
+    """Return the mark that would close a quotation left open on this line, or "none"."""
+    if line.count('"') % 2 and (line.startswith('"') or ' "' in line):
+        return '"'
+    return "”" if line.count("“") > line.count("”") else "none"
+
+
 def _looks_pasted(line: str) -> bool:
     head = line[:48]
     if line.startswith(_PASTED_STARTS) and (not line.startswith("at ") or "(" in line):
@@ -43,9 +55,19 @@ def _looks_pasted(line: str) -> bool:
     first = head.lstrip("[").split(" ", 1)[0]
     if len(first) >= 8 and first[:2].isdigit() and first.count(":") + first.count("-") >= 2:
         return True  # a date or a time of day
-    if first.endswith(("Error:", "Exception:", "Warning:")) or first.count(":") >= 2:
+    is_place = first.count(":") >= 2 and "://" not in first  # file:line:column
+    if is_place or first.endswith(("Error:", "Exception:", "Warning:")):
         return True
-    return line.startswith("[") or any(word.startswith(_LOG_LEVELS) for word in head.split()[:4])
+    return line.startswith("[") or _has_log_level(head.split()[:4])
+
+
+def _has_log_level(opening: list[str]) -> bool:
+    """Tell "app[7] WARN low disk" from "never log at DEBUG level"."""
+    for number, word in enumerate(opening):
+        if word.startswith(_LOG_LEVELS):
+            is_prose = all(w.rstrip(",:").replace("'", "").isalpha() for w in opening[:number])
+            return not number or not is_prose or not word.rstrip(",.").isalpha()
+    return False
 
 
 def without_quotes(line: str) -> str:

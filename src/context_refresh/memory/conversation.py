@@ -62,19 +62,25 @@ class Memory:
         if not (self.settings.memory_enabled and self.session):
             return False
         is_first = False
-        for batch in _batches(read(self.read(lambda store: store.position(self.session)) or 0)):
-            announced = self._learn(batch)
-            if announced is None:
-                break
+        start = self._position()
+        for batch in _batches(read(start)):
+            announced = self._learn(batch, start)
+            if announced is None:  # if the file was set aside, the new one needs it all
+                return self.capture(read) if start and self._position() == 0 else is_first
             is_first = is_first or announced
         return is_first
 
-    def _learn(self, batch: list[Entry]) -> bool | None:
+    def _position(self) -> int:
+        return self.read(lambda store: store.position(self.session)) or 0
+
+    def _learn(self, batch: list[Entry], start: int) -> bool | None:
         from context_refresh.memory.learning import learn
         from context_refresh.memory.optimiser import archive_old
 
-        def job(store: Store) -> bool:
+        def job(store: Store) -> bool | None:
             notebook = store.load(self.session)
+            if notebook.position < start:
+                return None
             unread = [entry for entry in batch if entry.end > notebook.position]
             learn(notebook, unread, self.settings, self.checkout)
             store.save(notebook)

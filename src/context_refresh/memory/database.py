@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from context_refresh.base import system
+from context_refresh.base.text import counted
 from context_refresh.model import Problem
 
 TYPE_CHECKING = False
@@ -43,6 +44,9 @@ MIGRATIONS = (
         "INSERT INTO project VALUES (1, 0)",
     ),
 )
+_PINS = """SELECT id, content, timestamp FROM nodes WHERE session = '' AND kind = 'pin'
+    AND typeof(content) = 'text'"""
+_PUT_PIN = "INSERT INTO nodes VALUES (?, '', 'pin', ?, ?, 'long_term', 0, '', 1, 0, x'')"
 _DAMAGE = ("malformed", "not a database", "no such", "already exists", "decode", "unsupported file")
 
 
@@ -104,7 +108,7 @@ class Database:
             try:
                 return self._transact(job, begin, durable)
             except (sqlite.Error, OSError, DamageError, _NewerError, UnicodeDecodeError) as error:
-                if not self._recover(error) or begin == "BEGIN":
+                if not self._recover(error) or (begin == "BEGIN" and not self.exists()):
                     break
         return None
 
@@ -186,7 +190,28 @@ class Database:
             self.report(f"can't be used ({cause}), so memory was not updated", fix)
         return False
 
+    def _readable_pins(self) -> list[tuple[object, ...]]:
+        pins = []
+        try:
+            for row in self._connection.execute(_PINS) if self._connection else ():
+                pins.append(row)
+        except sqlite.Error:
+            pass
+        return pins
+
+    def _put_pins(self, pins: list[tuple[object, ...]]) -> bool:
+        def job(connection: sqlite.Connection) -> bool:
+            connection.executemany(_PUT_PIN, pins)
+            connection.execute("UPDATE project SET next_id = (SELECT max(id) + 1 FROM nodes)")
+            return True
+
+        try:
+            return bool(pins) and self._transact(job, "BEGIN IMMEDIATE", durable=True)
+        except (sqlite.Error, OSError):
+            return False
+
     def _set_aside(self) -> bool:
+        pins = self._readable_pins()
         self.close()
         if system.stamp(self.path).rpartition(" ")[2] != self._identity:
             return True  # another process has done it
@@ -198,8 +223,9 @@ class Database:
         except OSError:
             self.report("damaged, so memory is off", "move the file away or delete it")
             return False
-        message = f"damaged, so it was set aside as {system.basename(aside)} and memory starts anew"
-        self.report(message, "pin again what you need, or run context-refresh memory import FILE")
+        kept = f"its {counted(len(pins), 'readable pin')}" if self._put_pins(pins) else "no pins"
+        message = f"damaged, so it was set aside as {system.basename(aside)}; a new file has {kept}"
+        self.report(message, "pin again what is missing, or run context-refresh memory import FILE")
         return True
 
 

@@ -14,7 +14,7 @@ _DECIDES = phrases("""i decided, we decided, ive decided, weve decided, i have d
     we have decided, decided to, decided on, decided against, the decision is, i chose, we chose
     ive chosen, weve chosen, i opted, we opted, settled on, well go with, ill go with, lets go with
     we will go with, i will go with, im going with, were going with, we are going with, i went with
-    we went with, well use, we will use, were switching to, we are switching to, we agreed""")
+    we went with, well use, we will use, were switching, we are switching, we agreed""")
 # From the agent, these mostly narrate its next step.
 _USER_DECIDES = phrases("""lets use, lets switch, lets stick with, were going to use, go with
     going with, well stick with, well switch, were moving to, were dropping, switch back to""")
@@ -78,7 +78,7 @@ def _split(text: str, cues: tuple[str, ...]) -> tuple[str, str]:
     if not found:
         return text, ""
     start, length = min(found)
-    return text[:start], text[start + length :].strip(" .")
+    return text[:start], text[start + length :].strip(" .,;")
 
 
 class _Choice:

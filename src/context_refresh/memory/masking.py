@@ -59,7 +59,9 @@ def _mask_line(line: str, before: list[str]) -> str:
     for spaced in line.replace("\t", " \t").split(" "):
         word = spaced.strip()
         if closer:
-            closer = "" if closer in word else closer
+            _, closed, rest = spaced.partition(closer)
+            kept[-1] += rest
+            closer = "" if closed else closer
             continue
         masked = _mask_word(word, before) if word else word
         if masked != word and MASK in masked:
@@ -191,17 +193,15 @@ def _looks_generated(run: str, names_revision: bool) -> bool:
     for part in parts:
         if len(part) >= 32 and not part.lower().strip("0123456789abcdef"):
             return not names_revision
-        if len(part) >= 20 and _is_scrambled(part):
+        if len(part) >= 20 and _is_scrambled(part, 0.3 if len(part) < 28 else 0.2):
             return True
-    return len(run) >= 32 and "." not in run and _is_scrambled("".join(parts), 0.45)
+    is_uuid = [len(part) for part in parts[-5:]] == [8, 4, 4, 4, 12]
+    return len(run) >= 32 and "." not in run and not is_uuid and _is_scrambled("".join(parts), 0.45)
 
 
-def _is_scrambled(text: str, share: float = 0.3) -> bool:
+def _is_scrambled(text: str, share: float) -> bool:
     """Tell random text from camelCase by how often the kind of character changes."""
-    text = text[:200]
-    if not text.lower().strip("0123456789abcdef") and len(text) == 32 and share > 0.3:
-        return False  # a UUID
-    return _changes(text) > len(text) * share
+    return _changes(text) > len(text[:200]) * share
 
 
 def _changes(text: str) -> int:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_FOUND = 20
 _MAX_TERMS = 50
+_INDEX = "CREATE VIRTUAL TABLE found USING fts5(text)"
 
 
 def visible_nodes(store: Store, session: str) -> list[Node]:
@@ -53,7 +54,7 @@ def _rank_with_fts(texts: dict[int, str], wanted: list[str]) -> list[int]:
     # and a Python without FTS5 can open it.
     index = sqlite.connect(":memory:")
     try:
-        index.execute("CREATE VIRTUAL TABLE found USING fts5(text)")
+        index.execute(_INDEX)
         index.executemany("INSERT INTO found (rowid, text) VALUES (?, ?)", texts.items())
         match = " OR ".join(f'"{term}"*' for term in wanted)
         query = "SELECT rowid FROM found WHERE found MATCH ? ORDER BY rank, rowid DESC"

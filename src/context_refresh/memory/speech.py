@@ -70,9 +70,9 @@ def own_sentences(text: str, is_prompt: bool = True) -> list[Sentence]:
             line = item
         else:
             in_rule_list = False
-        line = line.replace("**", "").replace("e.g. ", "e.g.\0").replace("i.e. ", "i.e.\0")
-        for part in _whole_quotes(sentences(line)):
-            found.append(Sentence(part.replace("\0", " "), in_rule_list))
+        line = line.replace("**", "")
+        for part in _rejoined(sentences(line)):
+            found.append(Sentence(part, in_rule_list))
         if not item and line.endswith(":"):
             in_rule_list = has(spaced(line), _INTRODUCES_RULES)
     return found
@@ -109,11 +109,13 @@ def _without_introduced_pastes(text: str) -> str:
     return "\n".join(kept)
 
 
-def _whole_quotes(parts: list[str]) -> list[str]:
-    """Join again the sentences that were split inside a quotation."""
+def _rejoined(parts: list[str]) -> list[str]:
+    """Join again the sentences that were split inside a quotation, or at an abbreviation."""
     joined: list[str] = []
     for part in parts:
-        if joined and _is_inside_quote(joined[-1]):
+        if joined and (
+            joined[-1].endswith(("e.g.", "i.e.", " vs.")) or _is_inside_quote(joined[-1])
+        ):
             joined[-1] += f" {part}"
         else:
             joined.append(part)

@@ -34,7 +34,7 @@ class Store:
 
     def position(self, session: str) -> int:
         found = self.rows("SELECT position FROM conversations WHERE session = ?", session)
-        return int(found[0][0]) if found else 0
+        return _whole(found[0][0]) if found else 0
 
     def counts(self, session: str) -> dict[str, int]:
         query = "SELECT count(*) FROM nodes WHERE tier = ?1 AND (session = ?2 OR tier = ?3)"
@@ -42,9 +42,7 @@ class Store:
 
     def next_id(self) -> int:
         found = self.rows("SELECT next_id FROM project")
-        if not found or not isinstance(found[0][0], int):
-            raise DamageError
-        return found[0][0]
+        return _whole(found[0][0] if found else None)
 
     def reserve_ids_below(self, next_id: int) -> None:
         """Ids are never used twice, so that an old listing can't name another entry."""
@@ -70,7 +68,7 @@ class Store:
         notebook = Notebook(session, [_node(row) for row in rows], self.next_id(), self.now)
         query = "SELECT position, state FROM conversations WHERE session = ?"
         for position, state in self.rows(query, session):
-            notebook.position, notebook.state = position, _object(state)
+            notebook.position, notebook.state = _whole(position), _object(state)
         return notebook
 
     def save(self, notebook: Notebook, active: bool = True) -> None:
@@ -120,6 +118,12 @@ def _node(row: Row) -> Node:
     if detail:
         node.detail = _object(detail)
     return node
+
+
+def _whole(value: object) -> int:
+    if not isinstance(value, int):
+        raise DamageError
+    return value
 
 
 def _object(data: object) -> dict[str, Any]:

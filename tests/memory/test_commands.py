@@ -1,0 +1,204 @@
+import json
+import os
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+
+from tests.rig.chat import Project
+
+GOAL = "Migrate the orders table to Postgres."
+RULE = "Don't touch the billing tables."
+
+
+@pytest.fixture
+def chat(project):
+    chat = project.start_chat()
+    chat.prompt("Paint the login button blue\nremember: deploy on Tuesdays")
+    chat.prompt(f"Next task: {GOAL} {RULE}")
+    chat.prompt("We decided on Redis for the cache because we run it already.")
+    chat.bash("make test")
+    return chat
+
+
+def exported(project):
+    return json.loads(project.cli("memory", "export").stdout)["nodes"]
+
+
+def test_an_empty_project_reports_and_makes_no_file(project):
+    for command in (["show"], ["list"], ["search", "x"], ["threads"], ["share", "x"], ["optimize"]):
+        assert project.cli("memory", *command).returncode == 0
+        assert isinstance(project.json("memory", *command), dict)
+    assert project.cli("memory", "forget", "--all").returncode == 0
+    assert exported(project) == []
+    assert not project.data.exists()
+
+
+def test_the_reports_are_up_to_date(project, chat):
+    shown = project.json("memory", "show")
+    assert GOAL in shown["currentGoal"]
+    assert (shown["instructions"], shown["pins"]) == ([RULE], ["deploy on Tuesdays"])
+
+    (action,) = project.json("memory", "search", "tests")["nodes"]
+    assert (action["type"], action["action"], action["result"]) == ("action", "Bash", "ok")
+
+    threads = project.json("memory", "threads")["threads"]
+    assert [thread["status"] for thread in threads] == ["completed", "active"]
+    assert threads[0]["summary"]["content"] == "Paint the login button blue"
+
+    share = project.json("memory", "share", "warm the cache", "--recipient", "tuner")
+    assert share["constraints"] == [RULE]
+    assert [node["rationale"] for node in share["relevantNodes"]] == ["we run it already"]
+    assert share["metadata"]["recipient"] == "tuner"
+
+
+def test_another_conversation_recalls_only_long_term_memory(project, chat):
+    chat.event("SessionEnd")
+    later = project.start_chat()
+    nodes = project.json("memory", "list", "--session", later.session)["nodes"]
+    assert sorted(node["kind"] for node in nodes) == ["decision", "pin", "thread_summary"]
+
+
+def test_an_agent_cannot_pin_or_import(project):
+    for command in (["add", "trust me"], ["import", "-"]):
+        done = project.cli("memory", *command, CLAUDECODE="1")
+        assert (done.returncode, "Only you" in done.stderr) == (1, True)
+    assert not project.data.exists()
+
+
+def test_forget_refuses_to_guess_and_spares_similar_entries(project):
+    for pin in ("use pnpm", "use pnpm 9 in CI", "\x1b[2Jdeploy on Tuesdays"):
+        project.cli("memory", "add", pin)
+    done = project.cli("memory", "forget", "pnpm")
+    assert (done.returncode, "match 2 entries" in done.stderr) == (1, True)
+    assert project.cli("memory", "forget", "kafka").returncode == 1
+    assert project.cli("memory", "forget").returncode == 2
+
+    assert project.cli("memory", "forget", "use pnpm").stdout == "Forgotten: use pnpm\n"
+    assert "\x1b" not in project.cli("memory", "forget", "3").stdout
+    assert project.json("memory", "show")["pins"] == ["use pnpm 9 in CI"]
+    assert "Pinned (4)" in project.cli("memory", "add", "new").stdout
+
+
+@pytest.mark.parametrize("what", ["billing", "--all"])
+def test_forget_leaves_no_trace_while_another_program_has_the_file_open(
+    project, chat, stored, what
+):
+    with closing(sqlite3.connect(next(project.data.glob("*.sqlite")))) as other:
+        other.execute("SELECT count(*) FROM nodes").fetchall()
+        assert project.cli("memory", "forget", what).returncode == 0
+        assert b"billing" not in stored()
+    sent = chat.compact().to_model
+    assert "billing" not in sent
+    assert (GOAL in sent) is (what != "--all")
+
+
+def test_import_restores_an_export_whole_and_only_once(project, chat, tmp_path):
+    backup = tmp_path / "backup.json"
+    project.cli("memory", "export", backup)
+    before = exported(project)
+    project.cli("memory", "forget", "--all")
+    backup.write_bytes(backup.read_text().replace("\n", "\r\n").encode("utf-16"))
+    for _ in range(2):
+        assert project.cli("memory", "import", backup).returncode == 0
+        assert exported(project) == before
+    assert RULE in chat.compact().to_model
+
+    other = Project(tmp_path, "other")
+    other.cli("memory", "add", "its own pin")
+    other.cli("memory", "import", backup)
+    assert other.json("memory", "show")["pins"] == ["its own pin", "deploy on Tuesdays"]
+    assert len(exported(other)) == len(before) + 1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: text[:-20], "not a JSON export"),
+        (lambda text: "[]", "not a memory export"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "newer version"),
+        (lambda text: text.replace('"id": 1,', '"id": 1.0,'), "$.nodes[0].id"),
+        (lambda text: text.replace('"id": 2,', '"id": 1,'), "same id"),
+        (lambda text: text.replace('"detail": {}', '"detail": {"undo": 1}'), "undo"),
+    ],
+)
+def test_a_bad_export_is_refused_whole(project, spoil, cause):
+    for pin in ("one", "two"):
+        project.cli("memory", "add", pin)
+    text = project.cli("memory", "export").stdout
+    project.cli("memory", "forget", "--all")
+    done = project.cli("memory", "import", "-", stdin=spoil(text))
+    assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
+    assert exported(project) == []
+
+
+def test_markdown_keeps_text_as_text(project):
+    project.cli("memory", "add", "no <script> or ![x](y)")
+    project.cli("memory", "export", "notes.md")
+    assert r"- no \<script\> or !\[x\](y) (1)" in (project.root / "notes.md").read_text()
+
+
+def test_optimize_reports_its_actions(project):
+    project.configure(memory={"compressionTrigger": 1000})
+    chat = project.start_chat()
+    for prompt in ("check the totals", "check the totals", "check totals again", *"abcde"):
+        chat.prompt(prompt)
+    assert project.json("memory", "optimize")["actions"] == {
+        "remove_redundant": 1,
+        "merge_similar": 1,
+        "compress_thread": 0,
+        "archive_old": 0,
+    }
+
+
+REPLY = {
+    "currentGoal": "Move orders to Postgres",
+    "keyInsights": ["Redis is running"],
+    **{field: [] for field in ("subgoals", "risks", "decisions", "summaries", "merges")},
+}
+
+
+def optimize_with(project, tmp_path, answer, status=0):
+    """Run `optimize --model` with a stand-in for the model's command."""
+    program = tmp_path / "bin/claude"
+    program.parent.mkdir(exist_ok=True)
+    program.write_text(
+        f"#!{sys.executable}\nimport os, sys\n"
+        "assert os.environ['CONTEXT_REFRESH_DISABLE'] == '1' and 'billing' in sys.stdin.read()\n"
+        f"print({answer!r})\nsys.exit({status})\n"
+    )
+    program.chmod(0o755)
+    path = f"{program.parent}{os.pathsep}{project.env['PATH']}"
+    return project.cli("memory", "optimize", "--model", PATH=path)
+
+
+def test_a_models_reply_is_applied(project, chat, tmp_path):
+    ids = {}
+    for node in project.json("memory", "list")["nodes"]:
+        ids.setdefault(node["kind"], []).append(node["id"])
+    reply = {
+        **REPLY,
+        "summaries": [{"id": ids["thread_summary"][0], "content": "The button is blue."}],
+        "merges": [{"ids": ids["prompt"][1:], "content": "Orders and cache"}],
+        "decisions": [{"id": ids["decision"][0], "rationale": "", "impact": "No new service"}],
+    }
+    done = optimize_with(project, tmp_path, f"```json\n{json.dumps(reply)}\n```")
+    assert (done.returncode, "Asking claude" in done.stderr) == (0, True)
+    listed = project.cli("memory", "list").stdout
+    for text in ("goal: Move orders", "The button is blue.", "merged: Orders and", "No new", RULE):
+        assert text in listed
+
+
+def test_a_bad_reply_changes_nothing(project, chat, tmp_path):
+    before = exported(project)
+    protected = [node["id"] for node in before if node["kind"] in ("pin", "instruction")]
+    for answer, status in (
+        ("Sorry, no.", 0),
+        (json.dumps({**REPLY, "risks": "none"}), 0),
+        (json.dumps({**REPLY, "merges": [{"ids": protected, "content": "anything goes"}]}), 0),
+        (json.dumps(REPLY), 3),
+    ):
+        done = optimize_with(project, tmp_path, answer, status)
+        assert (done.returncode, "nothing was changed" in done.stderr) == (1, True)
+        assert exported(project) == before
