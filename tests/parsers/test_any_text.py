@@ -12,6 +12,9 @@ from benchmarks import fuzz
 from benchmarks.fuzz_targets import TARGETS, Target
 
 FINDS = [
+    ("jsonc", '{"a": 1\r\r\n}'),
+    ("yaml_subset", "- &x !!str \n- "),
+    ("yaml_subset", "- <<: >\n  <<: {a: 1}"),
     ("yaml_subset", "'x y'#b: "),
     ("yaml_subset", "&a\n" * 2000),
 ]

@@ -118,9 +118,7 @@ def _remove(text: str, parent: _Object, member: _Member) -> str:
     if is_first and after.lstrip(_SPACE).startswith("}"):
         before = trimmed
         after = after.removeprefix(_newline(text) + _indent_at(text, parent.opening))
-    elif after.lstrip(" \t").startswith(("\n", "\r\n")) or not (
-        is_first or "\n" in before[len(trimmed) :]
-    ):
+    elif after.lstrip(" \t\r").startswith("\n") or not (is_first or "\n" in before[len(trimmed) :]):
         before = trimmed
     else:  # what follows on the line takes the member's place
         after = after.lstrip(" \t")

@@ -45,7 +45,9 @@ class _Reader(Cursor):
             raise self.error("a second document starts here, and only one is read")
         return value
 
-    def _node(self, parent: int, place: str = "value", as_text: bool = False) -> object:
+    def _node(
+        self, parent: int, place: str = "value", as_text: bool = False, after_property: bool = False
+    ) -> object:
         """Read a value in a block collection that is indented by `parent`.
 
         Its place is "value" (after `key:`), "entry" (after `-`), "explicit" (after `?` or its
@@ -56,7 +58,7 @@ class _Reader(Cursor):
         if place in ("value", "entry", "explicit"):
             if self.fresh and self._is_outside(parent, place):
                 return "" if as_text else None
-            if self.fresh or place != "value":
+            if self.fresh or not (place == "value" or after_property):
                 if self.at("-"):
                     return self._block_list()
                 if self.key_end() >= 0 or self.at("?"):
@@ -102,11 +104,9 @@ class _Reader(Cursor):
         repeated = name[0] == self.character and not (self.fresh and self.key_end() >= 0)
         if name == "&" or repeated:
             raise self.error("a value that starts with & needs quotes", row)
-        if not self.fresh and place in ("entry", "explicit"):
-            place = "value"
         size, deepest = self.size, self.deepest
         self.deepest = self.depth
-        value = self._node(parent, place, as_text or name == "!!str")
+        value = self._node(parent, place, as_text or name == "!!str", after_property=True)
         if name[0] == "&":
             self.anchors[name[1:]] = (value, self.size - size, self.deepest - self.depth)
         self.deepest = max(self.deepest, deepest)
@@ -204,21 +204,26 @@ class _Reader(Cursor):
         return entries if opener == "[" else self._mapping(pairs)
 
     def _mapping(self, pairs: list[tuple[object, object, int]]) -> dict[object, object]:
-        merged: dict[object, object] = {}
         own: dict[object, object] = {}
+        merge_row = 0
         for key, value, row in pairs:
             if key is _MERGE:
-                for source in reversed(value) if isinstance(value, list) else [value]:
-                    if not isinstance(source, dict):
-                        raise self.error("<< takes a map, or a list of maps", row)
-                    merged.update(source)
+                own[key], merge_row = value, row
             elif isinstance(key, (list, dict)):
                 raise self.error("a list or a map can't be a key; put it in quotes", row)
             elif isinstance(key, int) and key.bit_length() > 64:  # their hashes can all be equal
                 raise self.error("a number this large needs quotes to be a key", row)
             else:
                 own[key] = value
-        return {**merged, **own} if merged else own
+        return {**self._merged(own.pop(_MERGE), merge_row), **own} if _MERGE in own else own
+
+    def _merged(self, sources: object, row: int) -> dict[object, object]:
+        merged: dict[object, object] = {}
+        for source in reversed(sources) if isinstance(sources, list) else [sources]:
+            if not isinstance(source, dict):
+                raise self.error("<< takes a map, or a list of maps", row)
+            merged.update(source)
+        return merged
 
     def _open(self) -> int:
         """Enter a collection, and return its column."""
