@@ -47,6 +47,16 @@ def open_project(folder: Path) -> tuple[Project, Settings, Reader]:
     return project, loaded.settings, reader
 
 
+def claude_folder(project: Project, to_write: str = "") -> str:
+    """Return the innermost .claude/ in use. A link in a repository can't lead a write outside."""
+    folders = [f"{home}/.claude" for home in project.homes]
+    folder = next(filter(system.is_folder, reversed(folders)), f"{project.root}/.claude")
+    real = system.resolve(system.parent(f"{folder}/{to_write}"))
+    if all(system.within(real, top) is None for top in (project.root, project.checkout)):
+        raise click.ClickException(f"{folder} leads outside the project; replace the link.")
+    return folder
+
+
 def find_session(project: Project, session: str | None) -> str | None:
     """Return the conversation that a command is about, or None if there has been none."""
     if session:

@@ -1,0 +1,150 @@
+"""`doctor`: check the config, the files, Python and the install."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import yaml
+
+from context_refresh.base import places
+from context_refresh.base.files import Reader
+from context_refresh.base.text import counted, one_line
+from context_refresh.cli import install
+from context_refresh.cli.common import json_option, print_json, project_option, say
+from context_refresh.cli.survey import formats_not_included, survey
+from context_refresh.config import keys
+from context_refresh.config.load import load_settings
+from context_refresh.engine.scene import Scene
+from context_refresh.model import Item, Problem
+
+_PROBE = (
+    'plugin=$1 relay= event=start role=2 asked_for=none; . "$plugin/hooks/python.sh"; find_python'
+)
+_LARGEST_YAML = 200_000  # characters; PyYAML is slow, and this is only advice
+
+
+@click.command()
+@project_option
+@json_option
+def doctor(folder: Path, as_json: bool) -> None:
+    """Check the config, the rule files, Python and the install.
+
+    Exits 1 if it finds a problem; advice alone leaves the status at 0.
+    """
+    scene = survey(folder)
+    project = scene.catalog.project
+    installed = install.installed_hosts(project)
+    errors = [*scene.catalog.problems, *_python(), *_state(), *install.check_installs(project)]
+    advice = [*_switched_off(scene, installed), *_settings_clashes(scene), *_not_included(scene)]
+    advice += [*_over_budget(scene), *_yaml_advice(scene.catalog.items)]
+    if as_json:
+        listed = [{**vars(problem), "severity": "error"} for problem in errors]
+        listed += [{**vars(problem), "severity": "advice"} for problem in advice]
+        print_json({"problems": listed, "installed": installed})
+    else:
+        for mark, problems in (("✗", errors), ("·", advice)):
+            for problem in problems:
+                say(f"{mark} {problem}\n".replace("\nFix", "\n  Fix"))
+        where = f" Installed in: {', '.join(installed)}." if installed else ""
+        checked = counted(len(scene.catalog.items), "item")
+        say(f"Checked {checked}: {counted(len(errors), 'problem')}, {len(advice)} advisory.{where}")
+    if errors:
+        raise SystemExit(1)
+
+
+def _python() -> Iterator[Problem]:
+    """Ask the hooks' own launcher, which may see another Python than this command does."""
+    shell = shutil.which("sh")
+    if shell is None:
+        yield Problem("sh", "no POSIX shell is on the PATH", "on Windows, install Git Bash")
+    elif subprocess.run([shell, "-c", _PROBE, "sh", places.plugin_root()], check=False).returncode:
+        fix = "install one, or set CONTEXT_REFRESH_PYTHON to its path"
+        yield Problem("python3", "the hooks find no Python 3.9 or later", fix)
+
+
+def _state() -> Iterator[Problem]:
+    root = Path(places.state_root())
+    try:
+        tempfile.TemporaryFile(dir=next(p for p in (root, *root.parents) if p.exists())).close()
+    except OSError as error:
+        fix = "set CONTEXT_REFRESH_STATE_DIR to a folder of your own"
+        yield Problem(str(root), f"state can't be written ({error.strerror})", fix)
+
+
+def _switched_off(scene: Scene, installed: list[str]) -> Iterator[Problem]:
+    if os.environ.get("CONTEXT_REFRESH_DISABLE", "") not in ("", "0", "false", "no", "off"):
+        yield Problem("CONTEXT_REFRESH_DISABLE", "is set, so every hook is silent", "unset it")
+    if not scene.settings.enabled:
+        yield Problem("context.enabled", "is false, so the plugin is off", "set it to true")
+    if not installed:
+        yield Problem("install", "no host has the plugin", "context-refresh install claude")
+
+
+def _settings_clashes(scene: Scene) -> Iterator[Problem]:
+    project = scene.catalog.project
+    origins = load_settings(project, Reader([project.root, project.checkout])).origins
+    for key in keys.KEYS:
+        found = origins.get(key.name, [])
+        if key.kind != "list" and any(value != found[-1][1] for _, value in found):
+            values = " and ".join(f"{json.dumps(value)} in {file}" for file, value in found)
+            message = f"context.{key.name} is {values}; the last wins"
+            yield Problem(found[-1][0], message, "remove the one that you don't mean")
+
+
+def _not_included(scene: Scene) -> Iterator[Problem]:
+    for name, files in formats_not_included(scene).items() if scene.settings.enabled else ():
+        wanted = ",".join([*scene.settings.include, name])
+        message = f"{counted(len(files), f'{name} rule file')} not included"
+        yield Problem(files[0], message, f"context-refresh config include {wanted}")
+
+
+def _over_budget(scene: Scene) -> Iterator[Problem]:
+    whole = [i for i in scene.catalog.items if i.activation == "always" and not i.same_as]
+    whole = [item for item in whole if not item.outlined]
+    tokens, budget = sum(item.tokens for item in whole), scene.settings.budget
+    if tokens > budget:
+        largest = max(whole, key=lambda item: item.tokens)
+        message = f"the always-on rules are {tokens:,} tokens, over the budget of {budget:,}"
+        fix = "give this, the largest, a paths or topics header, or exclude it"
+        yield Problem(largest.path, f"{message}, so some shrink to outlines", fix)
+
+
+def _yaml_advice(items: list[Item]) -> Iterator[Problem]:
+    first_set: dict[str, tuple[Item, str]] = {}
+    for item in items:
+        is_ours = item.tier in ("user", "project") and len(item.text) < _LARGEST_YAML
+        if not is_ours or not item.path.lower().endswith((".yml", ".yaml")):
+            continue
+        try:
+            # Nodes, not values: an alias is then never expanded.
+            documents = list(yaml.compose_all(item.text, yaml.SafeLoader))
+        except (yaml.YAMLError, RecursionError) as error:
+            mark = getattr(error, "problem_mark", None)
+            cause = f"line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else "unclear"
+            message = f"not valid YAML ({one_line(cause, 100)}); it is still sent as written"
+            yield Problem(item.path, message, "none is needed; quoting the value would mend it")
+            continue
+        leaves = (leaf for document in documents for leaf in _leaves(document, "", set()))
+        for name, value in leaves if item.activation == "always" else ():
+            other, its_value = first_set.setdefault(name, (item, value))
+            if other is not item and its_value != value:
+                here, there = one_line(value, 40), one_line(its_value, 40)
+                message = f'{one_line(name, 80)} is "{here}" here but "{there}" in {other.path}'
+                yield Problem(item.path, message, "keep one, or make them agree")
+
+
+def _leaves(node: yaml.Node, prefix: str, seen: set[int]) -> Iterator[tuple[str, str]]:
+    if isinstance(node, yaml.ScalarNode) and prefix:
+        yield prefix.rstrip("."), node.value
+    elif isinstance(node, yaml.MappingNode) and id(node) not in seen:
+        seen.add(id(node))
+        for key, value in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                yield from _leaves(value, f"{prefix}{key.value}.", seen)

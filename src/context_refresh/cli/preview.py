@@ -1,0 +1,72 @@
+"""`preview`: what a full refresh would send."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from context_refresh.base.text import count_tokens
+from context_refresh.cli.common import json_option, print_json, project_option, say, warn
+from context_refresh.cli.survey import host_option, survey
+from context_refresh.engine.report_text import table
+from context_refresh.engine.status import why_not_yet
+from context_refresh.model import Item
+from context_refresh.schedule.moment import is_for
+from context_refresh.selection import render
+from context_refresh.selection.pack import Order, pack
+
+
+@click.command()
+@project_option
+@host_option
+@json_option
+@click.option("--text", "as_text", is_flag=True, help="Print the text that the model would get.")
+def preview(folder: Path, host: str, as_json: bool, as_text: bool) -> None:
+    """Show what a full refresh would send, and what waits for its moment."""
+    scene = survey(folder, host)
+    items = [item for item in scene.catalog.items if not item.error]
+    going = [
+        item
+        for item in items
+        if item.activation in ("always", "described") and is_for(item, scene.agent)
+        if not item.same_as
+    ]
+    order = Order(title="[Context refresh: preview]", intro=render.FULL, number=1, items=going)
+    pieces, parts = pack(order, scene.settings, scene.traits) if going else ([], [])
+    forms = {piece.item.name: piece.form for piece in pieces}
+    tokens = sum(map(count_tokens, parts))
+    warn(scene.catalog.problems)
+
+    if as_json:
+        listed = [_described(item, forms.get(item.name)) for item in items]
+        print_json({"items": listed, "tokens": tokens, "problems": scene.catalog.problems})
+    elif as_text:
+        say("\n\n".join(parts))
+    elif not scene.settings.enabled:
+        say("context-refresh is off here: context.enabled is false.")
+    else:
+        rows = [(item.tier, item.path, item.tokens, _when(item, forms)) for item in items]
+        say("\n".join(table([("tier", "path", "tokens", "sent"), *rows])))
+        say(
+            f"\nA full refresh is about {tokens:,} tokens; the budget is {scene.settings.budget:,}."
+        )
+
+
+def _described(item: Item, form: str | None) -> dict[str, Any]:
+    fields = ("name", "tier", "path", "activation", "paths", "tokens", "description", "note")
+    return {**{field: getattr(item, field) for field in fields}, "form": form}
+
+
+def _when(item: Item, forms: dict[str, str]) -> str:
+    form = forms.get(item.name)
+    if form == "whole":
+        return "always"
+    if form:
+        shown = "as an outline" if form == "outline" else "by name"
+        reason = "for the model to open" if item.activation == "described" else "over the budget"
+        return f"{shown} ({item.note or reason})"
+    if item.same_as:
+        return f"no: {item.note}"
+    return f"only to {', '.join(item.agents)}" if item.activation == "always" else why_not_yet(item)

@@ -1,0 +1,167 @@
+"""`simulate`: the real engine on a made-up or recorded conversation, with no model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from context_refresh import hosts
+from context_refresh.base import system
+from context_refresh.base.text import counted
+from context_refresh.cli.common import json_option, print_json, project_option, say, warn
+from context_refresh.cli.survey import host_option, survey
+from context_refresh.engine.loop import handle
+from context_refresh.engine.report_text import table, timeline
+from context_refresh.engine.scene import Scene
+from context_refresh.hosts.transcript import Transcript
+from context_refresh.ledger.store import Conversation
+from context_refresh.model import Entry, Event, Reply, ToolCall
+
+Step = tuple[float, dict[str, Any]]  # seconds, and an Event's fields
+_MOST_STEPS = 200_000
+
+
+def _count(name: str, default: int | None, meaning: str) -> Any:
+    return click.option(
+        name,
+        type=click.IntRange(0, 10**7),
+        metavar="N",
+        default=default,
+        help=meaning,
+        show_default=True,
+    )
+
+
+@click.command()
+@project_option
+@host_option
+@_count("--prompts", None, "The conversation's length.  [default: two intervals and 5]")
+@_count("--tools-per-prompt", 3, "Tool calls after each prompt.")
+@_count("--seconds-per-prompt", 30, "Time from one prompt to the next.")
+@_count("--tokens-per-prompt", 2500, "How much each prompt adds to the conversation.")
+@click.option(
+    "--transcript",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="F",
+    help="Replay this transcript under the present config instead.",
+)
+@json_option
+def simulate(folder: Path, host: str, transcript: Path | None, as_json: bool, **shape: int) -> None:
+    """Show when refreshes would come in a conversation. Nothing is stored."""
+    adapter = hosts.load(host)
+    if shape["prompts"] is None:
+        settings = survey(folder, host).settings
+        shape["prompts"] = min(2 * settings.interval * settings.pace + 5, 1000)
+    if transcript:
+        steps = _replay(Transcript(adapter, str(transcript)).entries(0))
+    elif shape["prompts"] * (shape["tools_per_prompt"] + 1) > _MOST_STEPS:
+        raise click.UsageError(f"That is more than {_MOST_STEPS:,} events; ask for fewer.")
+    else:
+        steps = _made_up(**shape)
+
+    conversation = Conversation("simulation")
+    place = system.absolute(str(folder))
+    first_refresh = Reply()
+    for seconds, fields in steps:
+        event = Event(
+            **{"can_inject": True, **fields}, session="simulation", folder=place, cwd=place
+        )
+        scene = Scene(event, adapter, conversation, seconds)
+        scene.overrides = {"memory_enabled": False}
+        scene.traits.keeps_last_delivery = False
+        reply = handle(scene)
+        if event.source == "startup":
+            warn(scene.catalog.problems)
+        elif reply.parts and not first_refresh.parts:
+            first_refresh = reply
+
+    prompts = conversation.ledger.interactions
+    if transcript and not prompts:
+        raise click.ClickException(f"{transcript} holds no prompt; is it a {host} transcript?")
+    keys = ("interaction", "trigger", "tokens", "reason")
+    events = [
+        {key: row[key] for key in keys} for row in conversation.history() if "delivery" in row
+    ]
+    if as_json:
+        print_json({"prompts": prompts, "events": events})
+    else:
+        _print(events, prompts, first_refresh)
+
+
+def _print(events: list[dict[str, Any]], prompts: int, first_refresh: Reply) -> None:
+    if not events:
+        say("Nothing would be sent: the plugin is off here, or there are no rules.")
+        return
+    rows = [tuple(event.values()) for event in events]
+    say(
+        "\n".join(
+            [
+                *timeline(events, prompts),
+                "",
+                *table([("prompt", "trigger", "tokens", "why"), *rows]),
+            ]
+        )
+    )
+    say(
+        f"\n{counted(prompts, 'prompt')}: about {sum(e['tokens'] for e in events):,} tokens in all."
+    )
+    if first_refresh.notice:
+        say(f"\nAt the first refresh you would see:\n\n{first_refresh.notice}")
+    if first_refresh.parts:
+        say("\n`context-refresh preview --text` prints what the model gets.")
+
+
+def _made_up(
+    prompts: int, tools_per_prompt: int, seconds_per_prompt: int, tokens_per_prompt: int
+) -> Iterator[Step]:
+    began = 1.0
+    yield began, {"kind": "start", "source": "startup"}
+    share, rest = divmod(tokens_per_prompt, tools_per_prompt + 1)
+    call = ToolCall(name="Bash", input={"command": "true"})
+    for number in range(1, prompts + 1):
+        now = began + number * seconds_per_prompt
+        yield now, {"kind": "prompt", "from_user": True, "added_tokens": share + rest}
+        for _ in range(tools_per_prompt):
+            yield now, {"kind": "after_tools", "calls": [call], "added_tokens": share}
+
+
+def _replay(entries: Iterable[Entry]) -> Iterator[Step]:
+    now, size, added = 0.0, 0, 0
+    running: dict[str, ToolCall] = {}
+    batch: list[ToolCall] = []
+    for number, entry in enumerate(entries):
+        now = _seconds(entry.time) or now or 1.0
+        fields: dict[str, Any] = {}
+        if number == 0:
+            yield now, {"kind": "start", "source": "startup"}
+        if entry.kind == "usage":
+            added, size = added + (max(0, entry.tokens - size) if size else 0), entry.tokens
+        elif entry.kind == "prompt":
+            running, batch = {}, []
+            fields = {"kind": "prompt", "prompt": entry.text, "from_user": True}
+        elif entry.kind == "reply":
+            fields = {"kind": "stop", "reply": entry.text, "can_inject": False}
+        elif entry.kind == "compacted":
+            size, fields = 0, {"kind": "start", "source": "compact"}
+        elif entry.call:
+            running[entry.id] = entry.call
+            if entry.call.name != "Agent":
+                fields = {"kind": "before_tool", "calls": [entry.call], "can_inject": False}
+        elif entry.kind == "result" and entry.id in running:
+            batch.append(running.pop(entry.id))
+            if not running:
+                fields, batch = {"kind": "after_tools", "calls": batch}, []
+        if fields:
+            yield now, {**fields, "added_tokens": added}
+            added = 0
+
+
+def _seconds(timestamp: str) -> float:
+    try:
+        return datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0.0
