@@ -58,7 +58,10 @@ class Hook:
     def _give_up_in_time(self) -> None:
         time.sleep(SECONDS_ALLOWED)
         fix = "run `context-refresh doctor` if it happens again"
-        self._fail(f"gave up after {SECONDS_ALLOWED:.0f} seconds {self.stage}", fix)
+        try:
+            self._fail(f"gave up after {SECONDS_ALLOWED:.0f} seconds {self.stage}", fix)
+        finally:
+            system.native._exit(0)
 
     def _read_event(self) -> Event | None:
         data, payload = _read_payload()
@@ -66,7 +69,9 @@ class Hook:
             self.relay = relay.Relay(self.relay_folder, data)
         if not isinstance(payload, dict):
             raise PayloadError("is not a JSON object" if data.strip() else "is empty")
-        event = self.host.read_event(payload, self.hint)
+        sender = hosts.sender(self.host, payload)
+        self.host = sender or self.host
+        event = sender.read_event(payload, self.hint) if sender else None
         if event and not event.session:
             raise PayloadError("names no conversation")
         self.event_name = event.name if event else self.hint
@@ -133,7 +138,8 @@ class Hook:
 
             notice = printable(notice)
         output = self.host.write_reply(self.event_name, text, notice, reply.hold)
-        return fastjson.dumps(output) + b"\n" if output else b""
+        lines = output if isinstance(output, list) else [output]
+        return b"".join(fastjson.dumps(line) + b"\n" for line in lines if line)
 
     def _fail(self, cause: str, fix: str) -> NoReturn:
         self._leave(

@@ -121,6 +121,7 @@ class Event(Record):
     context_tokens = 0  # the conversation's size, where the payload gives it
     added_tokens = 0  # its estimated growth, from a host that reports no sizes
     can_inject = False  # whether text can reach the model from this event
+    room = 0  # for that text, where this event carries less than the host's others
 
 
 class Entry(Record):

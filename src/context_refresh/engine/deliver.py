@@ -8,7 +8,7 @@ from context_refresh.config.load import from_home
 from context_refresh.engine import openings
 from context_refresh.model import MAIN, TIERS, Reply, Traits
 from context_refresh.schedule import clocks
-from context_refresh.schedule.changes import BRIEF
+from context_refresh.schedule.changes import BRIEF, is_capture_overdue
 from context_refresh.schedule.choice import choose
 from context_refresh.schedule.moment import is_for
 from context_refresh.selection import render
@@ -60,6 +60,8 @@ def deliver(scene: Scene, moment: Moment, dues: list[Due], hold: bool = False) -
     is_full = any(due.full for due in dues)
     if is_full:
         clocks.restart(moment, dues, scene.now, counts=not choice.has_failed)
+        if dues[0].trigger == "session_start" and scene.ledger.interactions == 1:
+            scene.ledger.interval_from = 0  # a start that had to wait for the first prompt
     _note_triggers(scene, dues)
     if not choice.items and not choice.removed and not (is_full and choice.unreadable):
         if dues[0].trigger == "user_request":
@@ -85,12 +87,22 @@ def _forget_window(scene: Scene) -> None:
 def _gather(scene: Scene, dues: Sequence[Due]) -> None:
     """Save memory where the brief or a share may go out, and read the texts."""
     recalls = any(due.full or BRIEF in due.names for due in dues)
-    if recalls and scene.settings.memory_enabled and scene.event.source not in ("startup", "clear"):
+    if recalls and scene.settings.memory_enabled and _is_memory_behind(scene, dues):
         from context_refresh.engine import remember
 
         if remember.capture(scene):
             scene.has_texts = False
     scene.need_texts()
+
+
+def _is_memory_behind(scene: Scene, dues: Sequence[Due]) -> bool:
+    """The last few prompts are still before the main agent, so its brief can do without them."""
+    ledger = scene.ledger
+    if scene.event.source in ("startup", "clear"):
+        return False
+    if scene.agent.id != MAIN or any(due.trigger == "compaction" for due in dues):
+        return True
+    return ledger.capture_due or is_capture_overdue(ledger) or scene.event.kind == "after_tools"
 
 
 def _loaded_by_host(scene: Scene, moment: Moment) -> list[str]:
@@ -144,6 +156,8 @@ def record(scene: Scene, item: Item, form: str, trigger: str, delivery: int = 0)
         count=(earlier.count if earlier else 0) + (form != "host"),
         delivery=delivery,
     )
+    if item.outlined:
+        held.outlined = True
     return held
 
 

@@ -25,6 +25,7 @@ class Scene:
         self.event = event
         self.host = host
         self.traits = host.traits()
+        self.traits.part_size = event.room or self.traits.part_size
         self.conversation = conversation
         self.now = now
         self.ledger = conversation.ledger

@@ -9,13 +9,19 @@ if TYPE_CHECKING:
     from context_refresh.hosts.protocol import Host
 
 # Each name is a module here.
-HOSTS = ("claude",)
+HOSTS = ("claude", "codex", "gemini", "copilot", "cursor", "vscode")
 DEFAULT = HOSTS[0]
 
 
 def load(name: str) -> Host:
     host: Host = __import__(f"{__name__}.{name}", fromlist=["*"])
     return host
+
+
+def sender(host: Host, payload: dict[str, object]) -> Host | None:
+    """Return the host that is running `host`'s hooks; None if hooks of its own serve it."""
+    name = host.guest(payload)
+    return host if name is None else load(name) if name else None
 
 
 def running_session() -> str:

@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from context_refresh.hosts.setup import Setup, Target
+
 NAME = "claude"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 AGENT_VARIABLE = "CLAUDECODE"
@@ -51,6 +53,20 @@ def traits() -> Traits:
         reads_subfolders=True,
         follows_imports=True,
     )
+
+
+def setup(target: Target) -> Setup:
+    from context_refresh.hosts import claude_setup
+
+    return claude_setup.setup(target)
+
+
+def guest(payload: dict[str, Any]) -> str | None:
+    if "cursor_version" not in payload:
+        return None
+    from context_refresh.hosts import cursor
+
+    return "" if cursor.has_own_hooks(payload) else cursor.NAME
 
 
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:

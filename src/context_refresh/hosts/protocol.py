@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Protocol
 
+from context_refresh.hosts.setup import Setup, Target
 from context_refresh.model import Entry, Event, Traits
+
+Output = dict[str, Any] | list[dict[str, Any]]  # a list is printed an object a line
 
 
 class Host(Protocol):
@@ -15,10 +18,16 @@ class Host(Protocol):
 
     def traits(self) -> Traits: ...
 
+    def setup(self, target: Target) -> Setup:
+        """Say what installing takes; SetupError if the host has no such scope."""
+
+    def guest(self, payload: dict[str, Any]) -> str | None:
+        """Name the other host that is running this one's hooks, if any; "" to ignore it."""
+
     def read_event(self, payload: dict[str, Any], hint: str) -> Event | None:
         """Translate a payload; None for an event we have no use for. `hint` is the hook's word."""
 
-    def write_reply(self, event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:
+    def write_reply(self, event_name: str, text: str, notice: str, hold: bool) -> Output:
         """Return the hook's output; empty if there is nothing that the host could use."""
 
     def read_row(self, row: dict[str, Any]) -> list[Entry]:

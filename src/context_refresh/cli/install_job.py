@@ -1,0 +1,197 @@
+"""Carrying out what a host's adapter says that installing takes."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from context_refresh import hosts
+from context_refresh.cli import install_edits as edits
+from context_refresh.cli import install_store as store
+from context_refresh.cli.saving import save_like_before
+from context_refresh.hosts.setup import LAUNCHER, Edit, SetupError, Target, peek
+
+_SECONDS_ALLOWED = 300
+
+
+class Job:
+    """One host in one scope."""
+
+    def __init__(self, host: str, project: Path | None) -> None:
+        self.host, self.project = host, project
+        self.setup = hosts.load(host).setup(Target(store.plugin_copy(), project))
+        self.file = self.setup.settings
+        self.others = store.read_installs()
+        key = (host, str(self.file))
+        self.record = next((r for r in self.others if (r["host"], r["settings"]) == key), None)
+        if self.record:
+            self.others.remove(self.record)
+
+    def is_registered(self) -> bool:
+        if self.setup.is_registered:
+            return self.setup.is_registered()
+        settings = peek(self.file)
+        return all(edits.is_in_place(settings, edit) for edit in self.setup.edits)
+
+    def install(self, status_line: bool, dry_run: bool) -> list[str]:
+        """Return the steps, having taken them unless this is a dry run."""
+        self._check_host()
+        text, record = self._edited(status_line)
+        was_registered = self.is_registered()
+        # A host that asks for consent has it already; what it runs is the copy.
+        commands = () if self.setup.asks and was_registered else self.setup.add
+        steps = [f"copy the plugin to {store.plugin_copy()}", *self._describe(commands, text)]
+        if dry_run:
+            return steps
+        before = self.file.read_bytes() if self.file.is_file() else None
+        try:
+            store.copy_plugin()
+            for path, content in self.setup.files.items():
+                save_like_before(path, content)
+            self._run_keeping_layout(commands, text, self.setup.asks)
+            if not self.is_registered():
+                raise SetupError(f"{self.setup.title} did not add the plugin.\nFix: try again")
+            store.write_installs([*self.others, record])
+        except BaseException:
+            self._roll_back(before, was_registered, record)
+            raise
+        return steps
+
+    def uninstall(self, dry_run: bool) -> list[str]:
+        is_registered = self.is_registered()
+        if not is_registered and not self.record:
+            return []
+        text = self._without_ours()
+        commands = self.setup.remove if is_registered else ()
+        if commands and not shutil.which(self.setup.program):
+            if not self.record:
+                self._check_host()
+            commands = ()  # the host is gone, but what we wrote in its settings can still go
+        steps = self._describe(commands, text)
+        if not self.others and store.folder().exists():
+            steps.append(f"delete {store.folder()}")
+        if not dry_run:
+            self._run_keeping_layout(commands, text, asks=False)
+            self._remove_what_was_made(self.record["made"] if self.record else [])
+            store.write_installs(self.others)
+        return steps or ["forget the install"]
+
+    def _check_host(self) -> None:
+        setup = self.setup
+        if setup.program and not shutil.which(setup.program):
+            missing = f"`{setup.program}` is not on the PATH"
+        elif setup.home and not setup.home.is_dir():
+            missing = f"there is no {setup.home}"
+        else:
+            return
+        fix = "install it and start it once, then try again"
+        raise SetupError(f"{setup.title} was not found: {missing}.\nFix: {fix}")
+
+    def _text(self) -> str | None:
+        return edits.read_settings(self.file) if self.file.suffix == ".json" else None
+
+    def _without_ours(self) -> str | None:
+        text = self._text()
+        if not text:
+            return text
+        if self.record:
+            return edits.undo(text, self.record["changes"])
+        unknown: edits.Change = {"made": 0, "was": None}  # the user installed it some other way
+        return edits.undo(
+            text, [{**vars(e), **unknown, "keys": list(e.keys)} for e in self.setup.edits]
+        )
+
+    def _edited(self, status_line: bool) -> tuple[str | None, store.Install]:
+        """Return the settings as they are to be, and the record of that."""
+        current, text = self._text(), self._without_ours()
+        wanted: list[Edit] = list(self.setup.edits)
+        status_line = status_line or bool(
+            self.record and self.record["status_line"] and LAUNCHER in (current or "")
+        )
+        if status_line:
+            if not self.setup.status_line:
+                raise SetupError(f"--statusline is not for {self.setup.title}.\nFix: leave it out")
+            own = edits.value_of(text or "")
+            wanted += self.setup.status_line(lambda file: own if file == self.file else peek(file))
+        changes: list[edits.Change] = []
+        if text is not None:
+            try:
+                text, changes = edits.apply(text, wanted)
+            except ValueError as error:
+                raise edits.refusal(self.file, str(error)) from None
+            if current and edits.value_of(current) == edits.value_of(text):
+                text = current
+        made = [str(path) for path in (self.file, *self.file.parents) if not path.exists()]
+        return text, {
+            "host": self.host,
+            "project": str(self.project or ""),
+            "settings": str(self.file),
+            "changes": changes,
+            "made": self.record["made"] if self.record else made,
+            "status_line": status_line,
+        }
+
+    def _describe(self, commands: Sequence[Sequence[str]], text: str | None) -> list[str]:
+        steps = [f"run {shlex.join([self.setup.program, *words])}" for words in commands]
+        return steps + ([f"edit {self.file}"] if text != self._text() else [])
+
+    def _run_keeping_layout(
+        self, commands: Sequence[Sequence[str]], text: str | None, asks: bool
+    ) -> None:
+        """A host's commands rewrite its settings in their own layout, so ours is put back."""
+        before = self.file.read_bytes() if text is not None and self.file.is_file() else None
+        try:
+            for words in commands:
+                self._run(words, asks)
+        finally:
+            self._put_back(before)
+        if text and text != self._text():
+            save_like_before(self.file, text)
+
+    def _put_back(self, content: bytes | None) -> None:
+        if content is not None and self.file.read_bytes() != content:
+            self.file.write_bytes(content)
+
+    def _run(self, words: Sequence[str], asks: bool = False) -> None:
+        line = shlex.join([self.setup.program, *words])
+        try:
+            done = subprocess.run(
+                [shutil.which(self.setup.program) or self.setup.program, *words],
+                cwd=self.project or Path.home(),
+                stdin=None if asks else subprocess.DEVNULL,
+                capture_output=not asks,
+                timeout=None if asks else _SECONDS_ALLOWED,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise SetupError(f"`{line}` did not end.\nFix: run it yourself to see why") from None
+        if done.returncode:
+            said = b"" if asks else done.stdout + done.stderr
+            cause = said.decode("utf-8", "replace").strip() or f"status {done.returncode}"
+            raise SetupError(f"`{line}` failed: {cause}\nFix: see to that, and try again")
+
+    def _roll_back(self, before: bytes | None, was_registered: bool, new: store.Install) -> None:
+        if not was_registered and not self.setup.asks:
+            for words in self.setup.remove:
+                try:
+                    self._run(words)
+                except (SetupError, OSError):  # it may never have been added
+                    continue
+        self._put_back(before)
+        if before is None and self.file.is_file():
+            self.file.unlink()
+        if not self.record:
+            self._remove_what_was_made(new["made"])
+            store.write_installs(self.others)
+
+    def _remove_what_was_made(self, made: list[str]) -> None:
+        if str(self.file) in made and self.file.is_file():
+            text = self.file.read_text(encoding="utf-8", errors="replace")
+            if self.file.suffix == ".json":
+                text = "".join(text.split())
+            if text.strip() in ("", "{}"):
+                self.file.unlink()
+        store.remove_if_empty([Path(path) for path in made])

@@ -1,0 +1,177 @@
+"""GitHub Copilot CLI, and the editors' sessions that run on it."""
+
+from __future__ import annotations
+
+from context_refresh.base.fastjson import number_at, object_at, text_at, value_at
+from context_refresh.hosts import defaults
+from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from context_refresh.hosts.setup import Setup, Target
+
+NAME = "copilot"
+SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
+AGENT_VARIABLE = "COPILOT_CLI"
+BULK_ROWS: tuple[bytes, ...] = (b'{"type":"model.', b'{"type":"system.', b'{"type":"hook.start"')
+
+# A payload does not name its event, so the hook's own word for it is all there is.
+_KINDS = {
+    "sessionStart": "start",
+    "userPromptSubmitted": "prompt",
+    "preToolUse": "before_tool",
+    "postToolUse": "after_tools",
+    "postToolUseFailure": "after_tools",
+    "agentStop": "stop",
+    "preCompact": "before_compact",
+    "sessionEnd": "end",
+}
+_TOOL_NAMES = {
+    "bash": "Bash",
+    "powershell": "Bash",
+    "view": "Read",
+    "create": "Write",
+    "edit": "Edit",
+    "str_replace_editor": "Edit",
+    "grep": "Grep",
+    "rg": "Grep",
+    "glob": "Glob",
+    "web_fetch": "WebFetch",
+    "web_search": "WebSearch",
+    "skill": "Skill",
+}
+_NOTIFICATIONS = ("<system_notification>", "<system_reminder>")
+_ROOM_AFTER_A_TOOL = 10_000
+
+branch_point = defaults.no_branch_point
+subagent_transcripts = defaults.no_subagent_transcripts
+
+
+def _home() -> str:
+    return defaults.folder_from("COPILOT_HOME", ".copilot")
+
+
+def traits() -> Traits:
+    return Traits(
+        part_size=defaults.UNCAPPED,
+        hold_size=20_000,
+        counts_bytes=True,
+        bare_agents=("explore",),
+        instruction_names=(("AGENTS.md", "CLAUDE.md", "GEMINI.md"),),
+        rule_folders=(".claude/rules",),
+        rule_formats=("copilot",),
+        user_instructions=(f"{_home()}/copilot-instructions.md",),
+    )
+
+
+def guest(payload: dict[str, Any]) -> str | None:
+    """VS Code's own agent runs these hooks too. Its clock is text, where the CLI's is a number."""
+    return "vscode" if text_at(payload, "timestamp") else None
+
+
+def read_event(payload: dict[str, Any], hint: str) -> Event | None:
+    if hint not in _KINDS.values():
+        return None
+    agent, prompt = text_at(payload, "agentId"), text_at(payload, "prompt")
+    session = (agent and text_at(payload, "parentAgentId")) or text_at(payload, "sessionId")
+    # A subagent's first prompt brings its task, and comes for kinds that have no start event.
+    kind = "subagent_start" if agent and hint == "prompt" else hint
+    tool = text_at(payload, "toolName")
+    calls = [_call(tool, payload.get("toolArgs"))] if tool else []
+    for call in calls:
+        call.failed = "error" in payload
+    source = text_at(payload, "source")
+    transcript = text_at(payload, "transcriptPath")
+    return Event(
+        kind=kind,
+        name=hint,
+        session=session,
+        source="startup" if source == "new" else source,
+        folder=text_at(payload, "cwd"),
+        cwd=text_at(payload, "cwd"),
+        transcript="" if agent else transcript or f"{_home()}/session-state/{session}/events.jsonl",
+        agent=agent or MAIN,
+        agent_type=text_at(payload, "agentType"),
+        prompt=prompt,
+        from_user=kind == "prompt" and not prompt.lstrip().startswith(_NOTIFICATIONS),
+        calls=calls,
+        can_inject=hint in ("start", "prompt", "after_tools"),
+        room=_ROOM_AFTER_A_TOOL if kind == "after_tools" else 0,
+    )
+
+
+def _call(name: str, raw: object, call_id: str = "") -> ToolCall:
+    given = defaults.arguments(raw)
+    if name == "apply_patch":
+        return defaults.patch_call(text_at(given, "input") or text_at(given, "patch"), call_id)
+    if name == "task":
+        name, given = "Agent", {**given, "subagent_type": text_at(given, "agent_type")}
+    return defaults.tool_call(_TOOL_NAMES.get(name, name), given, call_id)
+
+
+def write_reply(event_name: str, text: str, notice: str, hold: bool) -> list[dict[str, Any]]:
+    lines: list[dict[str, Any]] = [{"type": "progress", "message": notice}] if notice else []
+    if text:
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        lines.append(denial if hold else {"additionalContext": text})
+    return lines
+
+
+def read_row(row: dict[str, Any]) -> list[Entry]:
+    kind, data = row.get("type"), object_at(row, "data")
+    if row.get("agentId"):  # subagents write to the same file
+        return []
+    text, call_id = text_at(data, "content"), text_at(data, "toolCallId")
+    if kind == "user.message" and data.get("source") in (None, "user"):
+        return [] if text.startswith(_NOTIFICATIONS) else [Entry(kind="prompt", text=text)]
+    if kind == "assistant.message" and text:
+        return [Entry(kind="reply", text=text)]
+    if kind == "tool.execution_start":
+        call = _call(text_at(data, "toolName"), data.get("arguments"), call_id)
+        return [Entry(kind="call", id=call_id, call=call)]
+    if kind == "tool.execution_complete":
+        text = text_at(data, "result", "content") or text_at(data, "error", "message")
+        failed = not data.get("success") or number_at(data, "shellExecution", "exitCode") != 0
+        outcome = text.partition(" Additional guidance from postToolUse")[0]
+        return [Entry(kind="result", id=call_id, text=outcome, failed=failed)]
+    if kind == "hook.end" and (text := text_at(data, "output", "additionalContext")):
+        return [Entry(kind="injected", text=text[max(0, text.find("context-refresh delivery ")) :])]
+    if kind == "session.compaction_complete" and data.get("success"):
+        return [Entry(kind="compacted")]
+    if value_at(data, "usage", "interactionType") == "conversation-agent":
+        tokens, output = (number_at(data, "usage", key) for key in ("inputTokens", "outputTokens"))
+        return [Entry(kind="usage", id=text_at(row, "id"), tokens=tokens, output_tokens=output)]
+    return []
+
+
+def hooks(plugin_word: str) -> dict[str, object]:
+    from context_refresh.hosts.setup import hook_command
+
+    return {
+        event: {"type": "command", "bash": hook_command(plugin_word, NAME, kind), "timeoutSec": 10}
+        for event, kind in _KINDS.items()
+    }
+
+
+def setup(target: Target) -> Setup:
+    from pathlib import Path
+
+    from context_refresh.hosts import setup as how
+
+    if target.project:
+        file = target.project / f".github/hooks/{how.PLUGIN}.json"
+        edits = [how.Edit(("version",), 1), *how.hook_edits(hooks(target.plugin_word))]
+        advice = "Copilot runs a project's hooks only in a folder that you have trusted."
+        return how.Setup("Copilot CLI", file, NAME, edits=edits, advice=advice)
+
+    # `copilot plugin install` writes just these two settings, and drops the file's comments.
+    file = Path(_home(), "settings.json")
+    return how.Setup(
+        title="Copilot CLI",
+        program=NAME,
+        settings=file,
+        edits=how.marketplace_edits(target.plugin),
+        is_registered=lambda: value_at(how.peek(file), "enabledPlugins", how.PLUGIN_ID) is True,
+    )

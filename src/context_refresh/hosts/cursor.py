@@ -1,0 +1,109 @@
+"""Cursor, from its documented hooks. Its transcript has no documented format, so none is read."""
+
+from __future__ import annotations
+
+from context_refresh.base import system
+from context_refresh.base.fastjson import list_at, text_at
+from context_refresh.hosts import defaults
+from context_refresh.model import Event, Traits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from context_refresh.hosts.setup import Setup, Target
+
+NAME = "cursor"
+SESSION_VARIABLE = ""
+AGENT_VARIABLE = "CURSOR_AGENT"
+BULK_ROWS: tuple[bytes, ...] = ()
+
+_KINDS = {
+    "sessionStart": "start",
+    "beforeSubmitPrompt": "prompt",
+    "preToolUse": "before_tool",
+    "postToolUse": "after_tools",
+    "afterAgentResponse": "stop",
+    "preCompact": "start",  # nothing follows it, so it stands for the new window
+}
+_TOOL_NAMES = {"Shell": "Bash", "Task": "Agent", "StrReplace": "Edit", "Delete": "Edit"}
+
+guest = defaults.no_guest
+read_row = defaults.no_entries
+branch_point = defaults.no_branch_point
+subagent_transcripts = defaults.no_subagent_transcripts
+
+
+def traits() -> Traits:
+    return Traits(
+        counts_bytes=True,
+        announces_compaction=True,
+        instruction_names=(("AGENTS.md",),),
+        rule_formats=("cursor",),
+    )
+
+
+def _project(payload: dict[str, Any]) -> str:
+    roots = [root for root in list_at(payload, "workspace_roots") if isinstance(root, str)]
+    return system.variable("CURSOR_PROJECT_DIR") or next(iter(roots), "")
+
+
+def has_own_hooks(payload: dict[str, Any]) -> bool:
+    """Tell whether `install cursor` was run, so that Claude Code's hooks have nothing to add."""
+    for folder in filter(None, (system.home(), _project(payload))):
+        try:
+            if b" cursor start alone" in system.read_bytes(f"{folder}/.cursor/hooks.json", 1 << 20):
+                return True
+        except (OSError, ValueError):
+            continue
+    return False
+
+
+def read_event(payload: dict[str, Any], hint: str) -> Event | None:
+    name = text_at(payload, "hook_event_name")
+    kind = _KINDS.get(name)
+    if kind is None:
+        return None
+    tool, given = text_at(payload, "tool_name"), defaults.arguments(payload.get("tool_input"))
+    call = defaults.tool_call(_TOOL_NAMES.get(tool, tool), given, text_at(payload, "tool_use_id"))
+    prompt, reply = text_at(payload, "prompt"), text_at(payload, "text")
+    return Event(
+        kind=kind,
+        name=name,
+        session=text_at(payload, "conversation_id") or text_at(payload, "session_id"),
+        source={"sessionStart": "startup", "preCompact": "compact"}.get(name, ""),
+        folder=_project(payload),
+        cwd=text_at(payload, "cwd") or _project(payload),
+        turn=text_at(payload, "generation_id"),
+        prompt=prompt,
+        from_user=kind == "prompt",
+        reply=reply,
+        calls=[call] if tool else [],
+        added_tokens=(len(prompt) + len(reply) + len(text_at(payload, "tool_output"))) // 4,
+        can_inject=name in ("sessionStart", "postToolUse"),
+    )
+
+
+def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:
+    if text and hold:
+        return {"permission": "deny", "agent_message": text, "user_message": notice}
+    return {"additional_context": text} if text else {}
+
+
+def setup(target: Target) -> Setup:
+    from pathlib import Path
+
+    from context_refresh.hosts import setup as how
+
+    hooks = {
+        event: {"command": how.hook_command(target.plugin_word, NAME, kind), "timeout": 10}
+        for event, kind in _KINDS.items()
+    }
+    home = Path(system.home(), ".cursor")
+    return how.Setup(
+        title="Cursor",
+        home=home,
+        settings=(target.project / ".cursor" if target.project else home) / "hooks.json",
+        edits=[how.Edit(("version",), 1), *how.hook_edits(hooks)],
+        advice="Cursor shows no notices: `context-refresh status` and `doctor` have them.",
+    )

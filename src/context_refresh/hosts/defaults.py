@@ -1,0 +1,71 @@
+"""What adapters share. One takes a default by assignment."""
+
+from __future__ import annotations
+
+from context_refresh.base import fastjson, system
+from context_refresh.base.fastjson import list_at, text_at
+from context_refresh.model import ToolCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from context_refresh.model import Entry
+
+UNCAPPED = 400_000  # for a host that cuts nothing: the budget is then the only limit
+_PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_PATH_KEYS = ("file_path", "filePath", "path", "target_file")
+_FILE_TOOLS = ("Read", "Edit", "Write")
+
+
+def folder_from(variable: str, name: str) -> str:
+    """Return a host's own folder: where the variable says, or else in the home folder."""
+    return system.absolute(system.variable(variable) or f"{system.home()}/{name}")
+
+
+def tool_call(name: str, given: dict[str, Any], call_id: str = "") -> ToolCall:
+    """Return a call whose name is already ours, with the files that it names."""
+    paths = [path for key in _PATH_KEYS if (path := text_at(given, key))]
+    return ToolCall(name=name, input=given, id=call_id, paths=paths if name in _FILE_TOOLS else [])
+
+
+def patch_call(patch: str, call_id: str = "") -> ToolCall:
+    """Return the call for an `apply_patch` text."""
+    heads = [line for line in patch.split("\n") if line.startswith(_PATCH_HEADS)]
+    only_adds = bool(heads) and all(head.startswith(_PATCH_HEADS[0]) for head in heads)
+    paths = [head.partition(": ")[2].strip() for head in heads]
+    name = "Write" if only_adds else "Edit"
+    return ToolCall(name=name, input={"patch": patch}, id=call_id, paths=paths)
+
+
+def todo_input(given: dict[str, Any], key: str, text_key: str) -> dict[str, Any]:
+    steps = list_at(given, key)
+    return {
+        "todos": [{"content": text_at(s, text_key), "status": text_at(s, "status")} for s in steps]
+    }
+
+
+def arguments(given: object) -> dict[str, Any]:
+    """Return a call's arguments, which some hosts pass as JSON in a string."""
+    if isinstance(given, str):
+        try:
+            given = fastjson.loads(given.encode("utf-8", "replace"))
+        except ValueError:
+            return {"input": given}
+    return given if isinstance(given, dict) else {}
+
+
+def no_entries(row: dict[str, Any]) -> list[Entry]:
+    return []
+
+
+def no_branch_point(row: dict[str, Any]) -> tuple[bytes, ...] | None:
+    return None
+
+
+def no_subagent_transcripts(transcript: str) -> list[str]:
+    return []
+
+
+def no_guest(payload: dict[str, Any]) -> str | None:
+    return None

@@ -1,0 +1,235 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+from context_refresh.base import fastjson, system
+from context_refresh.base.fastjson import list_at, number_at, object_at, text_at
+from context_refresh.hosts import defaults
+from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from context_refresh.hosts.setup import Setup, Target
+
+NAME = "gemini"
+SESSION_VARIABLE = ""
+AGENT_VARIABLE = "GEMINI_CLI"
+BULK_ROWS: tuple[bytes, ...] = (b'{"$set"', b'{"$patch"')
+
+# PreCompress is no use: it fires before every request, whether or not that compresses.
+_KINDS = {
+    "SessionStart": "start",
+    "BeforeAgent": "prompt",
+    "BeforeTool": "before_tool",
+    "AfterTool": "after_tools",
+    "AfterAgent": "stop",
+    "SessionEnd": "end",
+}
+_TOOL_NAMES = {
+    "run_shell_command": "Bash",
+    "read_file": "Read",
+    "replace": "Edit",
+    "write_file": "Write",
+    "grep_search": "Grep",
+    "glob": "Glob",
+    "web_fetch": "WebFetch",
+    "google_web_search": "WebSearch",
+    "exit_plan_mode": "ExitPlanMode",
+}
+_OURS = "<hook_context>"
+_TAIL = 64 * 1024
+
+guest = defaults.no_guest
+subagent_transcripts = defaults.no_subagent_transcripts
+
+
+def _home() -> str:
+    return defaults.folder_from("GEMINI_CLI_HOME", ".") + "/.gemini"
+
+
+def traits() -> Traits:
+    return Traits(
+        part_size=defaults.UNCAPPED,
+        hold_size=36_000,  # a longer result is moved to a file
+        instruction_names=(("GEMINI.md",),),
+        user_instructions=(f"{_home()}/GEMINI.md",),
+        reads_subfolders=True,
+        follows_imports=True,
+    )
+
+
+def read_event(payload: dict[str, Any], hint: str) -> Event | None:
+    name = text_at(payload, "hook_event_name")
+    kind = _KINDS.get(name)
+    if kind is None:
+        return None
+    tool, transcript = text_at(payload, "tool_name"), text_at(payload, "transcript_path")
+    calls = [_call(tool, object_at(payload, "tool_input"))] if tool else []
+    for call in calls:
+        call.failed = bool(object_at(payload, "tool_response").get("error"))
+    delegation = _running_subagent(transcript, payload) if tool else None
+    prompt = text_at(payload, "prompt") if kind == "prompt" else ""
+    if prompt.startswith(_OURS):  # with -p, other extensions' start text is put in front
+        prompt = prompt.rpartition("</hook_context>")[2].lstrip()
+    return Event(
+        kind=kind,
+        name=name,
+        session=text_at(payload, "session_id"),
+        source=text_at(payload, "source"),
+        folder=text_at(payload, "cwd"),
+        cwd=text_at(payload, "cwd"),
+        transcript="" if delegation else transcript,
+        agent=text_at(delegation, "id") or MAIN,
+        agent_type=text_at(delegation, "args", "agent_name"),
+        prompt=prompt,
+        from_user=kind == "prompt",
+        reply=text_at(payload, "prompt_response"),
+        calls=calls,
+        # Not at the start: with -p that text joins the prompt, which a resume then drops.
+        can_inject=kind in ("prompt", "after_tools"),
+    )
+
+
+def _running_subagent(transcript: str, payload: dict[str, Any]) -> object:
+    """A subagent's events look like the main agent's, which is then waiting for it."""
+    try:
+        with open(system.open_file(transcript), "rb") as file:
+            file.seek(max(0, file.seek(0, 2) - _TAIL))
+            last = file.read().rpartition(b'\n{"id":')[2].partition(b"\n")[0]
+        row = fastjson.loads(b'{"id":' + last) if b'"invoke_agent"' in last else None
+    except (OSError, ValueError):
+        return None
+    calls, this = list_at(row, "toolCalls"), (payload["tool_name"], payload.get("tool_input"))
+    if this[0] == "invoke_agent" or any(
+        (text_at(call, "name"), object_at(call, "args")) == this for call in calls
+    ):
+        return None
+    waiting = (call for call in calls if text_at(call, "status") in ("scheduled", "executing"))
+    return next((call for call in waiting if text_at(call, "name") == "invoke_agent"), None)
+
+
+def _call(name: str, given: dict[str, Any], call_id: str = "") -> ToolCall:
+    if name == "invoke_agent":
+        name, given = "Agent", {**given, "subagent_type": text_at(given, "agent_name")}
+    elif name == "activate_skill":
+        name, given = "Skill", {"skill": text_at(given, "name")}
+    elif name == "write_todos":
+        name, given = "TodoWrite", defaults.todo_input(given, "todos", "description")
+    call = defaults.tool_call(_TOOL_NAMES.get(name, name), given, call_id)
+    call.loads_instructions = bool(call.paths)
+    return call
+
+
+def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:
+    reply: dict[str, Any] = {"systemMessage": notice} if notice else {}
+    if text and hold:
+        reply.update(decision="deny", reason=text)
+    elif text:
+        reply["hookSpecificOutput"] = {"hookEventName": event_name, "additionalContext": text}
+    return reply
+
+
+def read_row(row: dict[str, Any]) -> list[Entry]:
+    if row.get("type") == "user":
+        return _user_entries(row)
+    if row.get("type") != "gemini":
+        return []
+    # A response is written again when its calls are scheduled, and again as they end.
+    if calls := list_at(row, "toolCalls"):
+        if any(text_at(call, "status") != "scheduled" for call in calls):
+            return []
+        made = [_call(text_at(c, "name"), object_at(c, "args"), text_at(c, "id")) for c in calls]
+        return [Entry(kind="call", id=call.id, call=call) for call in made]
+    entries = [Entry(kind="reply", text=text)] if (text := text_at(row, "content")) else []
+    if tokens := number_at(row, "tokens", "input"):
+        response, output = text_at(row, "id"), number_at(row, "tokens", "output")
+        entries.append(Entry(kind="usage", id=response, tokens=tokens, output_tokens=output))
+    return entries
+
+
+def _user_entries(row: dict[str, Any]) -> list[Entry]:
+    parts = list_at(row, "content")
+    texts = [text_at(part, "text") for part in parts] or [text_at(row, "content")]
+    shown = list_at(row, "displayContent")
+    if "<state_snapshot>" in texts[0] and not shown:
+        return [Entry(kind="compacted")]
+    typed = text_at(shown[0], "text") if shown else texts[0]  # later parts are attached files
+    is_typed = typed and not typed.startswith((_OURS, "<session_context>", "System: "))
+    entries = [Entry(kind="prompt", text=typed)] if is_typed else []
+    for part in parts:
+        if answer := object_at(part, "functionResponse"):
+            error = text_at(answer, "response", "error")
+            text = error or text_at(answer, "response", "output")
+            outcome = text.partition(_OURS)[0]
+            failed = bool(error) or "\nExit Code: " in outcome
+            entries.append(
+                Entry(kind="result", id=text_at(answer, "id"), text=outcome, failed=failed)
+            )
+            texts.append(text)
+    for text in texts:
+        for block in text.split(_OURS)[1:]:  # the texts of several hooks share one block
+            start = max(0, block.find("context-refresh delivery "))
+            entries.append(Entry(kind="injected", text=block[start:]))
+        for attached in text.split("--- Context from: ")[1:]:
+            entries.append(Entry(kind="loaded", text=attached.partition(" ---\n")[0]))
+    return entries
+
+
+def branch_point(row: dict[str, Any]) -> tuple[bytes, ...] | None:
+    # The named message goes too, so the parent is the row whose line end comes before it.
+    first_gone = text_at(row, "$rewindTo")
+    return (f'\n{{"id":"{first_gone}"'.encode("utf-8", "replace"),) if first_gone else None
+
+
+def setup(target: Target) -> Setup:
+    import json
+    from pathlib import Path
+
+    from context_refresh import __version__
+    from context_refresh.base import places
+    from context_refresh.hosts import setup as how
+
+    def entry(kind: str) -> object:
+        command = how.hook_command(target.plugin_word, NAME, kind)
+        hook = {"name": how.PLUGIN, "type": "command", "command": command, "timeout": 10_000}
+        return {"hooks": [hook]}
+
+    hooks = {event: entry(kind) for event, kind in _KINDS.items()}
+    if target.project:  # its extensions are installed for the user
+        file = target.project / ".gemini/settings.json"
+        advice = "Gemini CLI runs a project's hooks only in a folder that you have trusted."
+        return how.Setup("Gemini CLI", file, NAME, edits=how.hook_edits(hooks), advice=advice)
+
+    # An extension needs a root of its own: Gemini warns of every foreign event in hooks.json.
+    root, home = target.plugin.with_name(NAME), Path(_home())
+    files = {
+        root / "gemini-extension.json": json.dumps({"name": how.PLUGIN, "version": __version__}),
+        root / "hooks/hooks.json": json.dumps({"hooks": {e: [h] for e, h in hooks.items()}}),
+    }
+    for skill in sorted(Path(places.plugin_root(), "skills").glob("*/SKILL.md")):
+        name, about = skill.parent.name, how.peek_text(skill).partition("\ndescription: ")[2]
+        fields = {
+            "description": about.partition("\n")[0],
+            "prompt": f"/{how.PLUGIN}:{name} {{{{args}}}}",  # the hook answers it
+        }
+        lines = (f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+        files[root / f"commands/{how.PLUGIN}/{name}.toml"] = "".join(lines)
+
+    def fault() -> tuple[str, str] | None:
+        if fastjson.value_at(how.peek(home / "settings.json"), "hooksConfig", "enabled") is False:
+            return "hooksConfig.enabled keeps the plugin from running", "remove that setting"
+        return None
+
+    return how.Setup(
+        title="Gemini CLI",
+        program=NAME,
+        settings=home / "settings.json",
+        files=files,
+        add=[("extensions", "install", str(root))],
+        remove=[("extensions", "uninstall", how.PLUGIN)],
+        asks=True,
+        is_registered=(home / "extensions" / how.PLUGIN / "gemini-extension.json").is_file,
+        fault=fault,
+    )

@@ -1,0 +1,118 @@
+"""VS Code's own agent, from its documented hooks. It runs the hooks written for Copilot CLI."""
+
+from __future__ import annotations
+
+import sys
+
+from context_refresh.base import system
+from context_refresh.base.fastjson import list_at, object_at, text_at
+from context_refresh.hosts import claude, defaults
+from context_refresh.model import Event, ToolCall, Traits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from context_refresh.hosts.setup import Setup, Target
+
+NAME = "vscode"
+SESSION_VARIABLE = AGENT_VARIABLE = ""
+BULK_ROWS: tuple[bytes, ...] = ()
+
+_KINDS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tools",
+    "PreCompact": "start",  # nothing follows it, so it stands for the new window
+}
+_TOOL_NAMES = {
+    "run_in_terminal": "Bash",
+    "runTerminalCommand": "Bash",
+    "read_file": "Read",
+    "create_file": "Write",
+    "createFile": "Write",
+    "editFiles": "Edit",
+    "replace_string_in_file": "Edit",
+    "multi_replace_string_in_file": "Edit",
+    "insert_edit_into_file": "Edit",
+}
+
+guest = defaults.no_guest
+read_row = defaults.no_entries
+branch_point = defaults.no_branch_point
+subagent_transcripts = defaults.no_subagent_transcripts
+
+
+def traits() -> Traits:
+    return Traits(
+        counts_bytes=True,
+        announces_compaction=True,
+        instruction_names=(("AGENTS.md", "CLAUDE.md"),),
+        rule_formats=("copilot",),
+    )
+
+
+def read_event(payload: dict[str, Any], hint: str) -> Event | None:
+    name = text_at(payload, "hook_event_name") or text_at(payload, "hookEventName")
+    kind = _KINDS.get(name)
+    if kind is None:
+        return None
+    tool, prompt = text_at(payload, "tool_name"), text_at(payload, "prompt")
+    return Event(
+        kind=kind,
+        name=name,
+        session=text_at(payload, "session_id") or text_at(payload, "sessionId"),
+        source={"SessionStart": "startup", "PreCompact": "compact"}.get(name, ""),
+        folder=text_at(payload, "cwd"),
+        cwd=text_at(payload, "cwd"),
+        prompt=prompt,
+        from_user=kind == "prompt",
+        calls=[_call(tool, object_at(payload, "tool_input"))] if tool else [],
+        added_tokens=(len(prompt) + len(text_at(payload, "tool_response"))) // 4,
+        can_inject=name in ("SessionStart", "PostToolUse"),
+    )
+
+
+def _call(name: str, given: dict[str, Any]) -> ToolCall:
+    if name == "apply_patch":
+        return defaults.patch_call(text_at(given, "input"))
+    call = defaults.tool_call(_TOOL_NAMES.get(name, name), given)
+    if call.name == "Edit":
+        more = [text_at(change, "filePath") for change in list_at(given, "replacements")]
+        more += [path for path in list_at(given, "files") if isinstance(path, str)]
+        call.paths = [*call.paths, *filter(None, more)]
+    return call
+
+
+def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:
+    reply = claude.write_reply(event_name, text, notice, hold)
+    if text and hold:  # a denial's reason goes to the user, and only this to the model
+        reply["hookSpecificOutput"].update(
+            permissionDecisionReason="Held once for the project's rules.", additionalContext=text
+        )
+    return reply
+
+
+def setup(target: Target) -> Setup:
+    from pathlib import Path
+
+    from context_refresh.hosts import setup as how
+
+    if target.project:
+        fix = "context-refresh install copilot --scope project, whose hooks VS Code runs too"
+        raise how.SetupError(f"VS Code has no plugins of one project.\nFix: {fix}")
+    if system.WINDOWS:
+        settings = defaults.folder_from("APPDATA", "AppData/Roaming")
+    elif sys.platform == "darwin":
+        settings = f"{system.home()}/Library/Application Support"
+    else:
+        settings = defaults.folder_from("XDG_CONFIG_HOME", ".config")
+    home = Path(settings, "Code/User")
+    return how.Setup(
+        title="VS Code",
+        home=home,
+        settings=home / "settings.json",
+        edits=[how.Edit(("chat.pluginLocations", str(target.plugin)), True)],
+        advice="VS Code runs plugins while its setting chat.plugins.enabled is on.",
+    )
