@@ -13,6 +13,7 @@ KEY = "sk-ant-api03-" + "Zq8vK2mX7pL4" * 5
 
 
 def test_pin_instruction_goal_and_tasks_survive_two_compactions(project, claude, tmp_path):
+    claude.env["CLAUDE_CODE_ENABLE_TODO_TOOLS"] = "1"  # the mock's model has none by default
     tasks = [
         Tool("TaskCreate", {"subject": s, "description": "-"}) for s in ("Copy rows", "Add keys")
     ]

@@ -93,6 +93,8 @@ def test_forget_leaves_no_trace_and_the_entry_stays_gone(project, stored):
     for word in ("zanzibar", "quetzal"):
         assert word not in sent.lower()
         assert word.encode() not in stored()
+        kept = (file.read_bytes().lower() for file in project.state.rglob("*") if file.is_file())
+        assert not any(word.encode() in data for data in kept)
 
 
 def test_nothing_is_stored_when_memory_is_off(project):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 _PASTED_STARTS = (">", "$ ", "|", "+", "@@", "//", "/*", "{", "}", "<", "at ", 'File "', "E  ")
+_PASTED_TAGS = ("<pasted", "<system-", "<ide_", "<output>", "<log>", "<file ", "<document")
 _LOG_LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "PANIC", "ERR!")
 _ERROR_STARTS = ("error:", "warning:", "fatal:", "hint:", "traceback (", "remote:")
 _QUOTES = (("`", "`"), ('"', '"'), ("“", "”"), ("«", "»"))
@@ -10,38 +11,53 @@ _QUOTES = (("`", "`"), ('"', '"'), ("“", "”"), ("«", "»"))
 
 def own_lines(prompt: str) -> list[str]:
     """Return the lines outside code fences, block quotes, pasted blocks and logs."""
-    lines = []
-    closer = ""
-    raws = prompt.lstrip("\ufeff").splitlines()
-    last_ends = {raw.rstrip(" .,?!")[-1:]: number for number, raw in enumerate(raws)}
-    for number, raw in enumerate(raws):
+    lines: list[str] = []
+    after_log = -1  # how many lines were kept when this paragraph last looked like a log
+    for raw in _outside_blocks(prompt.lstrip("\ufeff").splitlines()):
         line = raw.strip()
-        if closer:
-            closes = line.startswith(closer) or line.rstrip(" .,?!").endswith(closer)
-            closer = "" if closes else closer
-            continue
-        closer = _closer_of(line)
-        if not closer and last_ends.get(_open_quote(line), 0) > number:
-            closer = _open_quote(line)
-        if line and not closer and not raw.startswith(("    ", "\t")) and not _looks_pasted(line):
+        if not line:
+            after_log = -1
+        elif _looks_pasted(line) and not line.startswith(">"):
+            if after_log >= 0:  # what lies between two lines of a log is part of it
+                del lines[after_log:]
+            after_log = len(lines)
+        elif not raw.startswith(("    ", "\t")) and not line.startswith(">"):
             lines.append(line)
     return lines
 
 
+def _outside_blocks(raws: list[str]) -> list[str]:
+    """Return the lines, with a blank one in place of each fenced, tagged or quoted block."""
+    last_ends = {raw.rstrip(" .,?!")[-1:]: number for number, raw in enumerate(raws)}
+    kept = []
+    closer = ""
+    for number, raw in enumerate(raws):
+        line = raw.strip()
+        if closer:
+            closes = line.startswith(closer) or line.rstrip(" .,?!").endswith(closer)
+            closer = "" if closes or (closer[0] == "<" and closer in line) else closer
+            continue
+        closer = _closer_of(line)
+        if not closer and last_ends.get(_open_quote(line), 0) > number:
+            closer = _open_quote(line)
+        kept.append("" if closer else raw)
+    return kept
+
+
 def _closer_of(line: str) -> str:
     """Return what ends the block that this line opens, or "" if it opens none."""
-    for fence in ("```", "~~~", '"""'):
-        if line.startswith(fence):
-            run = line[: len(line) - len(line.lstrip(fence[0]))]
-            return "" if fence in line[len(run) :] else run
-    if line.startswith("<pasted") and "</pasted" not in line:
-        return "</pasted"
+    if line.startswith(("```", "~~~", '"""')):
+        run = line[: len(line) - len(line.lstrip(line[0]))]
+        return "" if line[:3] in line[len(run) :] else run
+    if line.startswith(_PASTED_TAGS):
+        closer = "</" + line[1:60].replace(">", " ").split()[0]
+        return "" if closer in line else closer
     return ""
 
 
 def _open_quote(line: str) -> str:
     """Return the mark that would close a quotation left open on this line, or "none"."""
-    if line.count('"') % 2 and (line.startswith('"') or ' "' in line):
+    if line.count('"') % 2 and (line.startswith('"') or ' "' in line) and not _looks_pasted(line):
         return '"'
     return "”" if line.count("“") > line.count("”") else "none"
 

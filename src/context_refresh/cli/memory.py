@@ -218,9 +218,9 @@ def _opened(folder: Path, session: str | None = None) -> Iterator[Memory]:
     """Give the project's memory, up to date; report its problems at the end, with exit 1."""
     project, settings, _ = open_project(folder)
     found = find_session(project, session) or ""
-    if found:
-        catch_up(project, found, settings)
+    problems = catch_up(project, found, settings) if found else []
     with Memory(project.checkout, found, settings, time.time()) as kept:
+        kept.problems += problems
         if session and not kept.notebook().position and not kept.problems:
             say(f"Nothing is remembered of a conversation {one_line(session, 80)}.", err=True)
         yield kept

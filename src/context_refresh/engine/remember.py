@@ -12,16 +12,17 @@ from context_refresh.state import Held
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from context_refresh.base.files import Reader
     from context_refresh.config.settings import Settings
     from context_refresh.engine.scene import Scene
     from context_refresh.memory.conversation import Memory
-    from context_refresh.model import Problem, Project
+    from context_refresh.model import Entry, Problem, Project
     from context_refresh.state import Catalog
 
 MOST_BYTES = 16 * 1024 * 1024  # of transcript in one hook
+MOST_SECONDS = 3  # of a hook's five
 _OFF = "Memory is off (context.memory.enabled is false), so nothing was stored."
 
 
@@ -56,10 +57,11 @@ def capture(scene: Scene) -> bool:
     size = transcript.size()
     if size in (0, ledger.captured_size):
         return False
+    began = time.monotonic()
     with _open(scene) as memory:
-        is_first = memory.capture(lambda offset: transcript.entries(offset, MOST_BYTES))
+        is_first = memory.capture(lambda offset: _in_time(transcript, offset, began))
     ledger.captured_at, ledger.capture_due = ledger.interactions, False
-    ledger.captured_size = transcript.offset
+    ledger.captured_size = 0 if memory.problems or _is_late(began) else transcript.offset
     scene.warn(memory.problems)
     if is_first:
         scene.tell(
@@ -67,6 +69,19 @@ def capture(scene: Scene) -> bool:
             " `context-refresh memory forget --all` erases them; memory.enabled turns it off."
         )
     return True
+
+
+def _in_time(transcript: Transcript, offset: int, began: float) -> Iterator[Entry]:
+    """Yield whole rows until time is up; the next capture goes on from there."""
+    for entry in transcript.entries(offset, MOST_BYTES):
+        if entry.end != offset and _is_late(began):
+            return
+        offset = entry.end
+        yield entry
+
+
+def _is_late(began: float) -> bool:
+    return time.monotonic() - began > MOST_SECONDS
 
 
 def pin(scene: Scene, texts: Sequence[str]) -> None:
@@ -99,7 +114,7 @@ def command(scene: Scene, name: str, arguments: str) -> str:
     """Run the recall, pin or forget command, and return its answer."""
     if name != "recall" and not arguments:
         return f"Say what to {name}: /context-refresh:{name} TEXT"
-    if name == "pin" or not scene.settings.memory_enabled:
+    if name == "pin" or (name == "recall" and not scene.settings.memory_enabled):
         return "\n".join(_pin(scene, [arguments]))
     capture(scene)
     with _open(scene) as memory:
@@ -126,7 +141,7 @@ def fork_from(scene: Scene, parent: str) -> None:
         memory.fork_from(parent)
 
 
-def catch_up(project: Project, session: str, settings: Settings) -> None:
+def catch_up(project: Project, session: str, settings: Settings) -> list[Problem]:
     """Bring a conversation's memory up to date, for a command that is about to show it."""
     from context_refresh import hosts
     from context_refresh.ledger.archive import read_conversation
@@ -142,3 +157,5 @@ def catch_up(project: Project, session: str, settings: Settings) -> None:
         transcript = Transcript(hosts.load(ledger.host), ledger.main.transcript)
         with Memory(project.checkout, session, settings, time.time()) as memory:
             memory.capture(transcript.entries)
+        return memory.problems
+    return []

@@ -128,10 +128,10 @@ def share_of(notebook: Notebook, task: str, recipient: str) -> dict[str, Any]:
     wanted = terms_of(task[:20_000])
     goal = notebook.goal()
     known = [n for n in notebook.of(*_SHARED_KINDS) if n.status not in ("proposed", "title")]
-    bearing = [node for node in known if notebook.terms(node) & wanted]
-    bearing.sort(key=lambda node: (len(notebook.terms(node) & wanted), node.id))
+    bearing = [node for node in known if terms_of(node.content) & wanted]
+    bearing.sort(key=lambda node: (len(terms_of(node.content) & wanted), node.id))
     return {
-        "summary": goal.content if goal and notebook.terms(goal) & wanted else "",
+        "summary": goal.content if goal and terms_of(goal.content) & wanted else "",
         "relevantNodes": sorted(bearing[-_MAX_SHARED:], key=lambda node: node.id),
         "constraints": [node.content for node in notebook.of("instruction")],
         "metadata": {

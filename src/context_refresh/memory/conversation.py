@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MAX_PIN = 1000  # characters
 MAX_PINS = 1000
 _NEWS = 10
-_BATCH = 300  # entries to a transaction: the lock is held briefly, and a kill loses little
+_BATCH = 100  # entries to a transaction: the lock is held briefly, and a kill loses little
 
 
 class Memory:

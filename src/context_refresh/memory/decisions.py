@@ -18,6 +18,7 @@ _DECIDES = phrases("""i decided, we decided, ive decided, weve decided, i have d
 # From the agent, these mostly narrate its next step.
 _USER_DECIDES = phrases("""lets use, lets switch, lets stick with, were going to use, go with
     going with, well stick with, well switch, were moving to, were dropping, switch back to""")
+REPLY_CUES = (*_DECIDES, " decision ")
 _UNSURE = phrases("""if, maybe, perhaps, might, whether, havent, not decided, once, should we, could
     until, unless, suppose, would""")
 _REASONS = (" because ", " since ", " so that ", " as it ", " given that ")
@@ -35,7 +36,7 @@ _REVERSES = phrases("""instead, actually, after all, changed my mind, change of 
     switching, no longer, scratch that, on second thought, reverse, reversing, dropping, revert""")
 _CUE_TERMS = terms_of(" ".join((*_DECIDES, *_USER_DECIDES, *_REVERSES)))
 _LENGTH = 240
-_COMPARED = 30  # earlier decisions
+_COMPARED = 20  # earlier decisions with a word in common
 
 
 def is_decision(sentence: Sentence, by_user: bool) -> bool:
@@ -59,7 +60,9 @@ def note_decision(notebook: Notebook, sentence: Sentence, following: str, by_use
         impact = impact or following
     earlier = notebook.of("decision")
     new = _Choice(stated)
-    choices = [(node, _Choice(node.content)) for node in earlier[-_COMPARED:]]
+    subject = terms_of(stated) - _CUE_TERMS
+    related = [node for node in earlier if not subject.isdisjoint(terms_of(node.content))]
+    choices = [(node, _Choice(node.content)) for node in related[-_COMPARED:]]
     if any(new.repeats(choice) for _, choice in choices):
         return
     node = notebook.add("decision", one_line(stated.rstrip(",;"), _LENGTH))

@@ -10,7 +10,7 @@ from context_refresh.memory.grammar import REQUESTS, verb_of, without_openers
 from context_refresh.memory.shapes import Parsed, Shapes
 from context_refresh.memory.speech import MAX_SENTENCE, Sentence
 from context_refresh.memory.terms import has, phrases
-from context_refresh.memory.vocabulary import COMPLAINTS, LISTS, ONE_OFF
+from context_refresh.memory.vocabulary import LISTS
 
 _DECLARED = """
     * LASTING|RULE                                                # from now on ...
@@ -19,33 +19,37 @@ _DECLARED = """
 """
 
 _ORDERS = """
-    dont|do_not|never ever? !IDIOM BASE                     # never force push
+    # Prohibitions
+    dont|do_not|never ever? !IDIOM BASE                           # never force push
     dont bother with
     didnt !IDIOM BASE KIND|the                                    # I'd rather you didn't ...
     never $ ever
-    AVOID WORD                                                    # stay out of infra/
     not BASE any                                                  # let's not add any
-    stop|quit ING                                                 # stop apologising
-    you keep ING
+    AVOID WORD                                                    # stay out of infra/
+    stop|quit|you_keep ING                                        # stop apologising
     leave !it|that|this * ALONE                                   # leave the lockfile alone
-    always !IDIOM BASE                                            # always seed the RNG
-    only ever? VERB                                               # only touch these files
-    VERB only
-    always $ always
-
-    MANNERLY !it|its|that|the_first|the_second                    # reply in German
-    follow * GUIDE
-    keep !ING|HERE|both|at_it|the_old|the_first|the_second WORD   # keep replies short
+    leave it be|alone
     consider * BANNED
     skip the * KIND for_now
+    ill|i_will BASE * myself                                      # I'll deploy it myself
+    let_me do|handle the
 
+    # Manner
+    always !IDIOM BASE|quote                                      # always seed the RNG
+    only ever? VERB                                               # only touch these files
+    VERB only
+    MANNERLY !it|its|that|the_first|the_second                    # reply in German
+    follow * GUIDE
+    keep !ING|HERE|both|at_it|the_old|the_first WORD              # keep replies short
+    VERB !HERE|a|an|the * $? not|rather_than|instead_of !THE WORD  # rebase rather than merge
     use * ALL|EVERYWHERE                                          # use tabs everywhere
     use !THE|option !NUMBER WORD !NUMBER WORD? WORD? $            # use metric units
-    use !THE * RATHER                                             # use pnpm, not npm
+    use !THE * RATHER                                             # use pnpm over npm
     use !a|an|HERE * for|in|to|instead_of|rather_than BASE? KIND|ING|WORK
     use !THE * for|in the? WORK|WIDE|indentation
     for|in !THE * use                                             # for money use Decimal
 
+    # A kind of thing, or all work to come
     MANNER KIND                                                   # wrap lines at 80
     MANNER|EITHER * ALL|EVERYWHERE !the|of_the|of_that|these|those|time|row|three
     EITHER KIND HOW !the|a                                        # write tests in Gherkin
@@ -53,73 +57,97 @@ _ORDERS = """
     VERB WORK as                                                  # open PRs as drafts
     VERB KIND * in all
     VERB * your WORK                                              # squash your commits
+    VERB all your|of_your
     VERB * EACH WORD? WORK                                        # add a test with each fix
     VERB * all new
-    WISH * EACH|everything|anything|all !the|of|these|WORD_that
+    VERB * in|for|on|across all_the|the_whole KIND|site|app|project
+    VERB * code|tests|anything you PRODUCE
+    WISH * EACH|everything|anything|all !the|of|these             # I want types on everything
     for|with|on EACH WORD? WORK|you ** VERB                       # for each new page, add ...
     * ALL WORD? WORD? WORD? you PRODUCE                           # ... anything you print
 
+    # An occasion that comes again
     VERB * EVERYTIME !the|a|an|it|i|someone|they                  # test after every change
     VERB ** every_time|each_time|always $
     VERB * EVERYTIME the|a|an * changes
-    EVERYTIME !i|it ** VERB                                       # whenever you add a route ...
+    EVERYTIME !i|it ** VERB
+    * EVERYTIME you PRODUCE                                       # whenever you add a route ...
     VERB|WISH * WHEN you PRODUCE                                  # ask before you delete
     WHEN you PRODUCE ** VERB
     VERB * before|when|while WORKING
     before|when|while WORKING !HERE ** VERB
     WHEN a|an|something|anything|youre|you * $? * ASK             # if a test fails, tell me
+    ASK * EVERYTIME|if|when|before a|an|something|anything
     if something|anything is
     until the ** only|no|dont
 """
 
 _STATEMENTS = """
+    # What is ruled out
     no|zero !REMARK WORD                                          # no default exports
     * is|are|as BANNED                                            # v1 is frozen
     * isnt|arent allowed|permitted
     * stay|stays ALONE
+    * must_not|mustnt|cant_change|cannot_change|never_goes_in|never_go_in|never_leaves
     you must|mustnt|shouldnt|may_not|cant_use|cannot_use BASE
     you|youre are? not_allowed|are_to|are_not_to|dont_have_permission|dont_get_to|just_edit
+    we cant|cannot|dont PRODUCE KIND                              # we can't add dependencies
+    only i|we
+
+    # What holds for a whole kind
     !VERB * MUST ENDURE                                           # the API must stay compatible
-    * must_not|mustnt|cant_change|cannot_change|never_goes_in|never_go_in|never_leaves
-    ALL|new * MUST|CUSTOM|get|gets|use|uses|is_in|are_in|has_to   # every route needs a test
+    ALL|new * MUST|CUSTOM|get|gets|use|uses|is_in|are_in          # every route needs a test
     all|every new
     new code is
     ALL KIND are
     KIND MUST !have|ING|be_able                                   # playbooks must be idempotent
+    KIND to|in|on|under|for * MUST to? be|stay
     KIND CUSTOM                                                   # tests live in spec/
     KIND always|get|use * $ RATHER
-    only i|we
+    * nothing|everything|anything we PRODUCE
+    * across the_whole|the_entire
+    !VERB|there|theres|i|it * in|on WIDE                          # lines are 100 in this repo
+
+    # Preferences and habits
     in|for? WIDE? PREFERS !THE|option|how|to_wait|to_spend|to_lose|to_deal
     i_never_want|we_never_want|i_expect
     we always|never|only|dont_ever !IDIOM BASE                    # we always squash
-    !VERB|there|theres|i|it * in|on WIDE
+    we BASE only
 
-    KIND $ not KIND                                               # tabs, not spaces
+    # With no verb
+    KIND $? not|over|rather_than KIND $                           # tabs, not spaces
     one * per
     shorter|short|smaller|small|fewer|less|brief|terse|plain WORK
     !THE|i|im|VERB WORD * only|always|EVERYWHERE please|pls|btw? $
     !THE|i|im|VERB KIND only
     !THE|i|im|VERB * for|on|of|only_for all|every|everything|anything|new !the|of|these
     WORD WORD? in|for WORD $ WORD WORD? in|for WORD $             # camelCase for variables, ...
-    * $ EVERYWHERE $
+    * $ EVERYWHERE|always $
 """
 
 # Clauses that have one of the shapes above and are still no instruction.
 _LOOKALIKES = """
+    # One job, on what exists
     show|list|revert|undo|review|fix|find|check|go|remove|delete|rename me? ALL|through
-    run|test|commit|push|do|tell|print * all|everything|each|anything !HOW|KIND WORD? WORD? $
-    * the_same|same_thing|it_all|them_all|you_like
-    VERB it|that|them * EVERYWHERE
-    VERB a|an * that|on_why
-    VERB * every|all * in_the|in_that
-    new? PEOPLE
-    no * is|are|was|were|found|needed
-    you must be|have
-    dont bother $
-    * as done
-    VERB * to always $
-    * all of_them
+    run|test|commit|push|do|print all|everything|each !HOW|your|of_your|of_this WORD? WORD? $
+    VERB * all two|three|four|five
+    log|put|mark|wrap * every|all * in_the|in_that
+    do|apply|change|fix it|that|this * EVERYWHERE
+    * the_same|same_thing|it_all|them_all|all_of_them|you_like|as_done
 
+    # What the product should do
+    VERB a|an * that|on_why
+    VERB * to always $
+    new? PEOPLE
+
+    # Remarks
+    tell me if|what|why
+    no * is|are|was|were|found|needed|further
+    you must be|have
+    * should never have
+    dont bother $
+    dont BASE that|this $
+    keep the change $
 """
 
 _MUSES = phrases("ill, well, maybe, might, probably")
@@ -128,8 +156,9 @@ _REPORTS = phrases("""says, said, wrote, claims, reads, thinks, suggests, recomm
 _POLITE = phrases("can you, could you, would you, will you, can u, can we, could we, should you")
 _MOST_CLAUSES = 12
 
-_declared, _orders, _statements, _lookalikes = (
-    Shapes(listing, LISTS) for listing in (_DECLARED, _ORDERS, _STATEMENTS, _LOOKALIKES)
+_complaints = Shapes("* COMPLAINT")
+_declared, _orders, _statements, _lookalikes = map(
+    Shapes, (_DECLARED, _ORDERS, _STATEMENTS, _LOOKALIKES)
 )
 
 
@@ -141,14 +170,15 @@ def is_standing(sentence: Sentence) -> bool:
     clauses = _without_reported_speech(sentence.clauses())[:_MOST_CLAUSES]
     if sentence.is_question() and not any(clause.startswith(_POLITE) for clause in clauses):
         return False
-    parsed = Parsed([without_openers(clause, REQUESTS) for clause in clauses])
+    parsed = Parsed([without_openers(clause, REQUESTS) for clause in clauses], LISTS)
     if len(sentence.words.split()) > 2 and _declared.starts_in(parsed):
         return not all(has(clause, _MUSES) and not verb_of(clause) for clause in clauses)
-    if not ONE_OFF.isdisjoint(parsed.present):
+    if "ONE_OFF" in parsed.present:
         return False
     found = _orders.starts_in(parsed)
-    if COMPLAINTS.isdisjoint(parsed.present):
-        found |= _statements.starts_in(parsed)
+    complaints = _complaints.starts_in(parsed)
+    if not (complaints and " but " in sentence.words):
+        found |= _statements.starts_in(parsed) - complaints
     return bool(found and found - _lookalikes.starts_in(parsed))
 
 

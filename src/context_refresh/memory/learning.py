@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from context_refresh.base.text import one_line
 from context_refresh.memory import actions, optimiser
-from context_refresh.memory.decisions import is_decision, note_decision
+from context_refresh.memory.decisions import REPLY_CUES, is_decision, note_decision
 from context_refresh.memory.grammar import verb_of
 from context_refresh.memory.instructions import is_standing
-from context_refresh.memory.speech import Sentence, own_sentences
+from context_refresh.memory.speech import Sentence, sentences_near, typed_sentences
 from context_refresh.memory.terms import has, phrases
 from context_refresh.memory.threads import follow_goal
 from context_refresh.memory.withdrawals import replaced_by, takes_back, withdrawn_by
@@ -51,7 +51,13 @@ def learn(notebook: Notebook, entries: list[Entry], settings: Settings, checkout
             actions.note_result(notebook, entry)
         elif entry.call is not None:
             actions.note_call(notebook, entry.call, entry.id or entry.call.id, checkout)
-        notebook.score([node for node in notebook.nodes[-50:] if node.id >= first_new])
+        notebook.score(
+            [
+                node
+                for node in notebook.nodes[first_new - notebook.next_id - 1 :]
+                if node.id >= first_new
+            ]
+        )
         if entry.kind in ("prompt", "reply"):
             notebook.state["messages"] = notebook.state.get("messages", 0) + 1
         if notebook.state.get("messages", 0) >= settings.compression_trigger:
@@ -86,7 +92,7 @@ def _note_prompt(notebook: Notebook, prompt: str) -> None:
     opening = prompt.lstrip()[:100].partition(" ")[0]
     if opening.startswith(("/context-refresh", "/context-loader")):
         return
-    said = own_sentences(prompt)
+    said = typed_sentences(prompt)
     if not said:
         return
     text = " ".join(sentence.text for sentence in said)
@@ -145,7 +151,7 @@ def _note_decisions(notebook: Notebook, said: list[Sentence], by_user: bool) -> 
 
 
 def _note_reply(notebook: Notebook, reply: str) -> None:
-    said = own_sentences(reply, is_prompt=False)
+    said = sentences_near(reply, REPLY_CUES + _FINDINGS["insight"] + _FINDINGS["risk"])
     _note_decisions(notebook, said, by_user=False)
     for kind, cues in _FINDINGS.items():
         for sentence in said:

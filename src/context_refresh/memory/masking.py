@@ -15,6 +15,8 @@ _PREFIXES = tuple(
 _PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode", "pwd", "_pass", "_pw")
 _KEY_NAMES = ("secret", "token", "key", "credential", "credentials", "authorization", "_auth")
 _SCHEMES = ("bearer", "basic")
+_ANY_NAME = (*_PASSWORD_NAMES, *_KEY_NAMES, "pw", "sig", "signature")
+_SIGNS = (*_ANY_NAME, *_SCHEMES, "://", " -u", "--user", " -p", " -a ")
 _LINKS = ("is", "was", "to", "be", "=", ":", ":=", "=>", "-", "now", "just", "still")
 _REVISIONS = ("commit", "sha", "rev", "pick", "checkout", "hash", "digest", "reset", "git", "@")
 _PROSE = word_set("""a an the not no in on at of for to from too also always never only being wrong
@@ -37,8 +39,15 @@ def mask(text: str) -> str:
     for number, line in enumerate(lines):
         # A label that ends a line names the first word of the next one.
         label = lines[number - 1][-40:].split()[-3:] if number else []
-        lines[number] = _mask_line(line, label if label and label[-1].endswith(":") else [])
+        label = label if label and label[-1].endswith(":") else []
+        if label or _may_hold_secret(line):
+            lines[number] = _mask_line(line, label)
     return "\n".join(lines)
+
+
+def _may_hold_secret(line: str) -> bool:
+    lowered = line.lower()
+    return any(map(lowered.__contains__, _SIGNS)) or max(map(len, line.split()), default=0) >= 16
 
 
 def _mask_private_keys(text: str) -> str:
@@ -54,7 +63,7 @@ def _mask_private_keys(text: str) -> str:
 
 def _mask_line(line: str, before: list[str]) -> str:
     before = [word.lower() for word in before]
-    kept = []
+    kept: list[str] = []
     closer = ""  # of a quoted secret with spaces in it
     for spaced in line.replace("\t", " \t").split(" "):
         word = spaced.strip()
@@ -208,6 +217,3 @@ def _changes(text: str) -> int:
     kinds = "".join("9" if c.isdigit() else "A" if c.isupper() else "a" for c in text[:200])
     kinds = kinds.replace("Aaaa", "aaaa").replace("aAaa", "aaaa")
     return sum(left != right for left, right in zip(kinds, kinds[1:]))
-
-
-_ANY_NAME = (*_PASSWORD_NAMES, *_KEY_NAMES, "pw", "sig", "signature")

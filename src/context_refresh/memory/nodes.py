@@ -59,7 +59,6 @@ class Notebook:
         self.timestamp = iso_time(now)  # of the entry being read
         self.position = 0  # how far the transcript has been read
         self.state: dict[str, Any] = {}  # counters and marks, never anyone's words
-        self._terms: dict[str, set[str]] = {}
 
     def of(self, *kinds: str) -> list[Node]:
         return [node for node in self.nodes if node.kind in kinds and node.tier != RETIRED]
@@ -70,11 +69,6 @@ class Notebook:
     def goal(self) -> Node | None:
         goals = self.of("goal")
         return goals[-1] if goals else None
-
-    def terms(self, node: Node) -> set[str]:
-        if node.content not in self._terms:
-            self._terms[node.content] = terms_of(node.content)
-        return self._terms[node.content]
 
     def add(self, kind: str, content: str, status: str = "", **detail: Any) -> Node:
         node = Node(self.next_id, self.session, kind, content, self.timestamp)
@@ -112,8 +106,8 @@ class Notebook:
     def score(self, nodes: Iterable[Node]) -> None:
         """Set each node's relevance to the current goal."""
         goal = self.goal()
-        wanted = self.terms(goal) if goal else set()
+        wanted = terms_of(goal.content) if goal else frozenset()
         for node in nodes:
             if node.kind not in ("goal", "instruction"):
                 same_thread = node.thread == (goal.id if goal else 0)
-                node.relevance = relevance(self.terms(node), wanted, same_thread)
+                node.relevance = relevance(terms_of(node.content), wanted, same_thread)

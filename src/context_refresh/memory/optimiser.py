@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from context_refresh.memory.nodes import LONG_TERM, OPEN, RETIRED, SHORT_TERM, WORKING, iso_time
-from context_refresh.memory.terms import likeness
+from context_refresh.memory.terms import likeness, terms_of
 from context_refresh.memory.threads import add_summary, complete_thread, summarise, tokens_in
 
 TYPE_CHECKING = False
@@ -52,8 +52,8 @@ def merge_similar(notebook: Notebook) -> int:
     merged = 0
     while waiting:
         newest = waiting.pop()
-        terms = notebook.terms(newest)
-        alike = [node for node in waiting if likeness(notebook.terms(node), terms) >= _ALIKE]
+        terms = terms_of(newest.content)
+        alike = [node for node in waiting if likeness(terms_of(node.content), terms) >= _ALIKE]
         if alike:
             waiting = [node for node in waiting if node not in alike]
             merge(notebook, [*alike, newest], newest.content)

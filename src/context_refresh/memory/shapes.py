@@ -20,16 +20,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    Step = tuple[str, frozenset[str]]
+    Step = tuple[str, list[str]]
 
 END = "$"
 _LONGEST_PHRASE = 5
 
 
 class Parsed:
-    """A sentence as the phrases and parts of speech that start at each word, with their ends."""
+    """A sentence as the labels that start at each word, each with where it ends.
 
-    def __init__(self, clauses: list[str]) -> None:
+    A label is a phrase, the name of a list that has the phrase, or a part of speech.
+    """
+
+    def __init__(self, clauses: list[str], lists: Mapping[str, frozenset[str]]) -> None:
         self.starts: list[int] = []
         self.labels: list[list[tuple[str, int]]] = []
         for clause in clauses:
@@ -37,38 +40,40 @@ class Parsed:
             self.starts.append(start)
             for at in range(len(words)):
                 ends = range(at + 1, min(at + _LONGEST_PHRASE, len(words)) + 1)
-                found = [(" ".join(words[at:end]), end) for end in ends] + labels_at(words, at)
+                found = [("_".join(words[at:end]), end) for end in ends] + labels_at(words, at)
                 self.labels.append([(label, start + end) for label, end in found])
             self.labels.append([(END, len(self.labels) + 1)])
         self.present = {label for found in self.labels for label, _ in found}
+        for name, listed in lists.items():
+            if met := listed & self.present:
+                self.present.add(name)
+                for found in self.labels:
+                    found += [(name, end) for label, end in found if label in met]
 
 
 class Shapes:
     """Shapes written one a line; what follows a # is an example."""
 
-    def __init__(self, listing: str, lists: Mapping[str, frozenset[str]]) -> None:
+    def __init__(self, listing: str) -> None:
         lines = (line.partition("#")[0].split() for line in listing.splitlines())
-        self._shapes = [[_step(text, lists) for text in line] for line in lines if line]
+        self._shapes = [list(map(_step, line)) for line in lines if line]
 
     def starts_in(self, parsed: Parsed) -> set[int]:
         """Return the starts of the clauses that have one of the shapes."""
-        return {
-            start
-            for steps in self._shapes
-            if not any(mode == "" and labels.isdisjoint(parsed.present) for mode, labels in steps)
-            for start in parsed.starts
-            if _matches(steps, parsed, start)
-        }
+        found: set[int] = set()
+        for steps in self._shapes:
+            for mode, labels in steps:
+                if not mode and parsed.present.isdisjoint(labels):
+                    break
+            else:
+                found |= {start for start in parsed.starts if _matches(steps, parsed, start)}
+        return found
 
 
-def _step(text: str, lists: Mapping[str, frozenset[str]]) -> Step:
-    if text in ("*", "**"):
-        return text, frozenset()
-    mode = "!" if text[0] == "!" else "?" if text[-1] == "?" else ""
-    names = text.strip("!?").split("|")
-    if len(names) == 1 and names[0] in lists:
-        return mode, lists[names[0]]
-    return mode, frozenset().union(*(lists.get(n) or [n.replace("_", " ")] for n in names))
+def _step(text: str) -> Step:
+    if text[0] == "*":
+        return text, []
+    return "!" if text[0] == "!" else "?" if text[-1] == "?" else "", text.strip("!?").split("|")
 
 
 def _matches(steps: list[Step], parsed: Parsed, start: int) -> bool:

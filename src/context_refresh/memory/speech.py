@@ -9,8 +9,8 @@ from context_refresh.memory.masking import mask
 from context_refresh.memory.terms import has, phrases, spaced
 
 MAX_SENTENCE = 600
-_MAX_LINES = 120  # read at each end of a long text
-_MAX_LINE = 4000
+_MOST_CHARACTERS = 8000  # of a writer's own words, read at each end
+_MOST_SENTENCES = 100  # likewise
 
 _INTRODUCES_PASTE = phrases("""output, log, logs, error, errors, trace, traceback, stacktrace, says
     said, wrote, writes, reads, got this, get this, getting this, see this, prints, printed, shows
@@ -29,21 +29,24 @@ _JOINTS = (", ", ": ", " - ", " -- ", " — ", "—", " – ", " (", " so ", " b
 
 
 class Sentence:
-    __slots__ = ("bare", "in_rule_list", "text", "words")
+    __slots__ = ("_clauses", "bare", "in_rule_list", "text", "words")
 
     def __init__(self, text: str, in_rule_list: bool = False) -> None:
         self.text = text
         self.bare = without_quotes(text)
         self.words = spaced(self.bare)
         self.in_rule_list = in_rule_list
+        self._clauses: list[str] | None = None
 
     def clauses(self) -> list[str]:
         """Return each clause's spaced words, without the fillers that open it."""
-        text = self.bare.lower()
-        for joint in _JOINTS:
-            text = text.replace(joint, "\n")
-        opened = (without_openers(spaced(clause), _FILLERS) for clause in text.split("\n"))
-        return [clause for clause in opened if clause.strip()]
+        if self._clauses is None:
+            text = self.bare.lower()
+            for joint in _JOINTS:
+                text = text.replace(joint, "\n")
+            opened = (without_openers(spaced(clause), _FILLERS) for clause in text.split("\n"))
+            self._clauses = [clause for clause in opened if clause.strip()]
+        return self._clauses
 
     def is_question(self) -> bool:
         return self.text.rstrip(" )!").endswith("?") or " ".join(self.clauses()[:1]).startswith(
@@ -51,20 +54,33 @@ class Sentence:
         )
 
 
-_ASKS = phrases("""why, what, whats, how, hows, where, wheres, which, who, is, are, does, did, was
-    do we, do i, do you, should i, should we, can i, can we, must i, isnt, arent, any idea
-    any reason, whys""")
+_ASKS = phrases("""why, what, whats, how, hows, where is, where are, where do, where does, where did
+    wheres, which, who, is, are, does, did, was, do we, do i, do you, should i, should we, can i
+    can we, must i, isnt, arent, any idea, any reason, whys""")
 
 
-def own_sentences(text: str, is_prompt: bool = True) -> list[Sentence]:
-    """Return the writer's own sentences, masked, and without their `remember:` lines."""
-    lines = own_lines(_without_introduced_pastes(text) if is_prompt else text)
-    if len(lines) > 2 * _MAX_LINES:
-        lines = lines[:_MAX_LINES] + lines[-_MAX_LINES:]
-    kept = (line for line in lines if len(line) <= _MAX_LINE and not is_pin_line(line))
+def typed_sentences(prompt: str) -> list[Sentence]:
+    """Return the user's own sentences, masked, and without the `remember:` lines."""
+    return _sentences_of(own_lines(_without_introduced_pastes(prompt)))
+
+
+def sentences_near(reply: str, cues: tuple[str, ...]) -> list[Sentence]:
+    """Return the masked sentences of the lines that have a cue; most replies have none."""
+    if not has(spaced(reply), cues):
+        return []
+    return _sentences_of([line for line in own_lines(reply) if has(spaced(line), cues)])
+
+
+def _sentences_of(lines: list[str]) -> list[Sentence]:
+    text = "\n".join(line for line in lines if not is_pin_line(line))
+    if len(text) > 2 * _MOST_CHARACTERS:  # no cut may halve a secret, or part it from its label
+        head, tail = text[:_MOST_CHARACTERS], text[-_MOST_CHARACTERS:]
+        ends = [end for mark in ("\n", ". ") if (end := tail.find(mark)) >= 0]
+        tail = tail[min(ends, default=len(tail)) + 1 :]
+        text = f"{head.rpartition(' ')[0]}\n{tail}"
     found = []
     in_rule_list = False
-    for line in mask("\n".join(kept)).split("\n"):
+    for line in mask(text).split("\n"):
         item = list_item(line)
         if item:
             line = item
@@ -75,6 +91,7 @@ def own_sentences(text: str, is_prompt: bool = True) -> list[Sentence]:
             found.append(Sentence(part, in_rule_list))
         if not item and line.endswith(":"):
             in_rule_list = has(spaced(line), _INTRODUCES_RULES)
+    del found[_MOST_SENTENCES:-_MOST_SENTENCES]
     return found
 
 
@@ -113,9 +130,8 @@ def _rejoined(parts: list[str]) -> list[str]:
     """Join again the sentences that were split inside a quotation, or at an abbreviation."""
     joined: list[str] = []
     for part in parts:
-        if joined and (
-            joined[-1].endswith(("e.g.", "i.e.", " vs.")) or _is_inside_quote(joined[-1])
-        ):
+        last = joined[-1] if joined else ""
+        if last.endswith(("e.g.", "i.e.", " vs.")) or _is_inside_quote(last):
             joined[-1] += f" {part}"
         else:
             joined.append(part)
@@ -123,6 +139,8 @@ def _rejoined(parts: list[str]) -> list[str]:
 
 
 def _is_inside_quote(text: str) -> bool:
+    if len(text) > 4 * MAX_SENTENCE:  # a stray mark
+        return False
     if text.count('"') % 2 or text.count("`") % 2 or text.count("“") > text.count("”"):
         return True
     opened = f" {text}".rpartition(" '")

@@ -24,15 +24,24 @@ _COMMON = word_set("""a about actually add after again all also always am an and
     with without wont work would yes yet you your youre""")
 
 
-def terms_of(text: str) -> set[str]:
+_known: dict[str, frozenset[str]] = {}  # each new sentence is compared with the same old ones
+
+
+def terms_of(text: str) -> frozenset[str]:
     """Return the stems of the words that carry the text's subject."""
-    found: set[str] = set()
-    for word in words(text):
-        if not word.isascii() and max(word) >= "\u0e00":  # scripts written without spaces
-            found.update(word[start : start + 2] for start in range(max(1, len(word) - 1)))
-        elif word not in _COMMON and len(word) > 1:
-            found.add(stem(word))
-    return found
+    if text not in _known:
+        if len(_known) > 2000:
+            _known.clear()
+        _known[text] = frozenset(
+            [term for word in set(words(text)) - _COMMON for term in _terms(word)]
+        )
+    return _known[text]
+
+
+def _terms(word: str) -> list[str]:
+    if not word.isascii() and max(word) >= "\u0e00":  # scripts written without spaces
+        return [word[start : start + 2] for start in range(max(1, len(word) - 1))]
+    return [stem(word)] if len(word) > 1 else []
 
 
 def stem(word: str) -> str:
@@ -44,14 +53,14 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word
 
 
-def relevance(terms: set[str], wanted: set[str], same_thread: bool = False) -> float:
+def relevance(terms: frozenset[str], wanted: frozenset[str], same_thread: bool = False) -> float:
     shared = len(terms & wanted)
     if shared:
         return DIRECT if shared > 1 or len(terms) <= 2 else BACKGROUND
     return PERHAPS_LATER if same_thread else HARDLY
 
 
-def likeness(first: set[str], second: set[str]) -> float:
+def likeness(first: frozenset[str], second: frozenset[str]) -> float:
     return len(first & second) / max(1, len(first | second))
 
 
@@ -60,14 +69,9 @@ def spaced(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
-def phrase_set(listing: str) -> frozenset[str]:
-    """Return the phrases of a list that commas and line ends divide."""
-    return frozenset(map(str.strip, listing.replace("\n", ",").split(","))) - {""}
-
-
 def phrases(listing: str) -> tuple[str, ...]:
-    """Return them spaced, for `has` and for `str.startswith`."""
-    return tuple([f" {phrase} " for phrase in phrase_set(listing)])
+    """Return the phrases that commas and line ends divide, spaced for `has` and `startswith`."""
+    return tuple([f" {phrase.strip()} " for phrase in listing.replace("\n", ",").split(",")])
 
 
 def has(spaced_text: str, wanted: tuple[str, ...]) -> bool:

@@ -47,15 +47,15 @@ def follow_goal(notebook: Notebook, request: list[Sentence]) -> None:
         start_thread(notebook, text, "tentative" if is_asking else "")
 
 
-def _is_over(notebook: Notebook, goal: Node, subject: set[str]) -> bool:
+def _is_over(notebook: Notebook, goal: Node, subject: frozenset[str]) -> bool:
     """Tell whether work was done, none is open, and the new request is about something else."""
     tasks = notebook.of("task")
     if any(task.status in OPEN for task in tasks) or len(subject) < 3:
         return False
     if any(task.thread == goal.id for task in tasks):
-        return len(subject & notebook.terms(goal)) < 2
+        return len(subject & terms_of(goal.content)) < 2
     known = notebook.of("goal", "file", "subgoal", "prompt")
-    is_new = not any(subject & notebook.terms(node) for node in known if node.thread == goal.id)
+    is_new = not any(subject & terms_of(node.content) for node in known if node.thread == goal.id)
     return is_new and len(subject) >= 4 and any(n.status == "edited" for n in notebook.of("file"))
 
 
@@ -63,7 +63,7 @@ def start_thread(notebook: Notebook, text: str, status: str = "") -> None:
     complete_thread(notebook)
     goal = notebook.add("goal", one_line(text, _GOAL_LENGTH), status)
     goal.thread = notebook.state["thread"] = goal.id
-    notebook.score(notebook.nodes)
+    notebook.score(notebook.in_tier(SHORT_TERM) + notebook.of("task"))
 
 
 def complete_thread(notebook: Notebook) -> None:

@@ -26,7 +26,9 @@ _RETRACTS = phrases("""forget what, forget about, forget the, forget that, forge
 _SHRUGS = phrases("never mind, nevermind, nvm, doesnt matter")
 _NAMES_RULE = phrases("""rule, rules, restriction, restrictions, constraint, ban, requirement
     instruction, thing""")
-_ENDS = phrases("drop, forget, ignore, remove, cancel, scrap, relax, gone, over, off, dead, ditch")
+_ENDS = phrases(
+    "drop, dropping, forget, ignore, remove, cancel, scrap, relax, gone, over, off, dead, ditch"
+)
 _ALL = phrases("""all my instructions, all previous instructions, all my rules, all the rules
     all those rules, everything i said, everything i told you, all my earlier instructions""")
 
@@ -87,7 +89,8 @@ def replaced_by(rule: Sentence, prompt: str, standing: list[Node]) -> list[Node]
     """Return the instructions that a new one repeats or contradicts."""
     words, subject = spaced(rule.text), _subject(rule.text)
     contrast = around(words, _REJECTS)
-    rejected = _subject(contrast[1]) if contrast else set()
+    rejected = _subject(contrast[1]) if contrast else frozenset()
+    negates = has(words, _NEGATES)
     revises = has(spaced(prompt[:2000]), _REVISES)
     explains_change = has(words, _CHANGED) and len(rule.clauses()) > 1
 
@@ -95,8 +98,8 @@ def replaced_by(rule: Sentence, prompt: str, standing: list[Node]) -> list[Node]
         old_subject = _subject(old)
         if old == words or not old_subject:
             return old == words
-        if has(old, _NEGATES) or has(words, _NEGATES):
-            return old_subject == subject and has(old, _NEGATES) != has(words, _NEGATES)
+        if negates or has(old, _NEGATES):
+            return old_subject == subject and has(old, _NEGATES) != negates
         chosen = _subject((around(old, _REJECTS) or (old,))[0])
         return (
             bool(rejected and rejected <= chosen and verb_of(old))
@@ -104,14 +107,17 @@ def replaced_by(rule: Sentence, prompt: str, standing: list[Node]) -> list[Node]
             or (revises and likeness(subject, old_subject) >= 1 / 3)
         )
 
-    return [node for node in standing if replaces(spaced(node.content))]
+    # A plain new rule can replace only one on the very same subject.
+    is_plain = not (rejected or explains_change or revises)
+    related = [node for node in standing if not is_plain or _subject(node.content) == subject]
+    return [node for node in related if replaces(spaced(node.content))]
 
 
 def _retracts(words: str) -> bool:
     return has(words, _RETRACTS + _SHRUGS) or (has(words, _NAMES_RULE) and has(words, _ENDS))
 
 
-def _subject(text: str) -> set[str]:
+def _subject(text: str) -> frozenset[str]:
     return terms_of(text) - _CUE_TERMS
 
 
