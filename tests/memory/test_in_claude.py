@@ -1,9 +1,11 @@
 """Memory in the real Claude Code, whose mock model writes a summary that says nothing."""
 
+import json
+import os
 import subprocess
 
 from tests.rig.chat import PLUGIN
-from tests.rig.claude import Host
+from tests.rig.claude import Host, text_of
 from tests.rig.claude_api import SUMMARY, Tool
 
 GOAL = "Migrate the orders table to Postgres."
@@ -86,3 +88,26 @@ def test_a_fork_and_a_rewind_keep_their_own_instructions(project, claude):
     rules = [node["content"] for node in nodes if node["kind"] == "instruction"]
     assert rules == [RULE, "Never use eval.", "Never use goto."]
     assert sum(node["kind"] == "prompt" and GOAL in node["content"] for node in nodes) == 1
+
+
+def test_optimize_goes_through_the_real_command(project, claude, monkeypatch):
+    claude.say(f"{GOAL} {RULE}")
+    claude.stop()
+    lists = ("subgoals", "keyInsights", "risks", "decisions", "summaries", "merges")
+    reply = json.dumps({"currentGoal": "Move orders", **{field: [] for field in lists}})
+    requests = []
+
+    def answer(body, agent):
+        requests.append(body)
+        return [{"type": "text", "text": reply}], 10
+
+    monkeypatch.setattr(claude.model, "answer", answer)
+    folder = project.home / "bin"
+    folder.mkdir()
+    (folder / "claude").symlink_to(claude.claude)
+    env = {**claude.env, "PATH": f"{folder}{os.pathsep}{claude.env['PATH']}"}
+    done = project.cli("memory", "optimize", "--model", **env)
+    assert done.returncode == 0, done.stderr
+    assert project.json("memory", "show")["currentGoal"] == "Move orders"
+    assert any(RULE in text_of(request) for request in requests)
+    assert not any(request.get("tools") for request in requests)
