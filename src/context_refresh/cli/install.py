@@ -40,7 +40,11 @@ def install(host: str, scope: str, statusline: bool, dry_run: bool, folder: Path
         root = Path(project_at(folder).root)
         job = Job(host, root if scope == "project" else None)
         _refuse_both_scopes(job, root)
-        _list(job.install(statusline, dry_run), dry_run)
+        steps = job.install(statusline, dry_run)
+    _list(steps, dry_run)
+    if not steps:
+        say(f"{job.setup.title} already has the plugin from another source, and keeps that.")
+        return
     if job.project:
         say(f"{job.file} names a folder of this machine, so keep that change out of commits.")
     if not dry_run:
@@ -143,9 +147,11 @@ def _check(job: Job) -> Problem | None:
         fix = f"{again}, or {_command('uninstall', job)}"
         return Problem(file, f"{title} no longer has the plugin", fix)
     copy, version = str(store.plugin_copy()), store.copied_version()
-    if job.record and not version:
+    if not job.record and job.is_from_elsewhere():
+        return None
+    if not version:
         return Problem(copy, f"the plugin that {title} runs is missing", again)
-    if job.record and version != __version__:
+    if version != __version__:
         return Problem(copy, f"{title} runs release {version}, and this is {__version__}", again)
     return None
 

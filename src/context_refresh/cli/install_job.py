@@ -6,13 +6,14 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from context_refresh import hosts
 from context_refresh.cli import install_edits as edits
 from context_refresh.cli import install_store as store
 from context_refresh.cli.saving import save_like_before
-from context_refresh.hosts.setup import LAUNCHER, Edit, SetupError, Target, peek
+from context_refresh.hosts.setup import LAUNCHER, Edit, SetupError, Target, peek, peek_text
 
 _SECONDS_ALLOWED = 300
 
@@ -29,6 +30,7 @@ class Job:
         self.record = next((r for r in self.others if (r["host"], r["settings"]) == key), None)
         if self.record:
             self.others.remove(self.record)
+        self._commands_run = 0
 
     def is_registered(self) -> bool:
         if self.setup.is_registered:
@@ -36,13 +38,23 @@ class Job:
         settings = peek(self.file)
         return all(edits.is_in_place(settings, edit) for edit in self.setup.edits)
 
+    def is_from_elsewhere(self) -> bool:
+        """Tell whether the user added the plugin with the host's own commands."""
+        if self.record:
+            return bool(self.record["from_elsewhere"]) and self.is_registered()
+        names_copy = self.setup.files or store.folder().name in peek_text(self.file)
+        return self.is_registered() and not names_copy
+
     def install(self, status_line: bool, dry_run: bool) -> list[str]:
         """Return the steps, having taken them unless this is a dry run."""
         self._check_host()
         text, record = self._edited(status_line)
         was_registered = self.is_registered()
+        if record["from_elsewhere"] and not record["status_line"]:
+            return []
         # A host that asks for consent has it already; what it runs is the copy.
-        commands = () if self.setup.asks and was_registered else self.setup.add
+        is_settled = was_registered and (self.setup.asks or record["from_elsewhere"])
+        commands = () if is_settled else self.setup.add
         steps = [f"copy the plugin to {store.plugin_copy()}", *self._describe(commands, text)]
         if dry_run:
             return steps
@@ -66,6 +78,9 @@ class Job:
             return []
         text = self._without_ours()
         commands = self.setup.remove if is_registered else ()
+        if self.is_from_elsewhere():  # the marketplace is the user's
+            commands = commands[:1]
+            text = text and edits.undo(text, self._unrecorded_changes())
         if commands and not shutil.which(self.setup.program):
             if not self.record:
                 self._check_host()
@@ -99,15 +114,15 @@ class Job:
             return text
         if self.record:
             return edits.undo(text, self.record["changes"])
-        unknown: edits.Change = {"made": 0, "was": None}  # the user installed it some other way
-        return edits.undo(
-            text, [{**vars(e), **unknown, "keys": list(e.keys)} for e in self.setup.edits]
-        )
+        return text if self.is_from_elsewhere() else edits.undo(text, self._unrecorded_changes())
+
+    def _unrecorded_changes(self) -> list[edits.Change]:
+        return [{**vars(e), "keys": list(e.keys), "made": 0, "was": None} for e in self.setup.edits]
 
     def _edited(self, status_line: bool) -> tuple[str | None, store.Install]:
         """Return the settings as they are to be, and the record of that."""
         current, text = self._text(), self._without_ours()
-        wanted: list[Edit] = list(self.setup.edits)
+        wanted: list[Edit] = [] if self.is_from_elsewhere() else list(self.setup.edits)
         status_line = status_line or bool(
             self.record and self.record["status_line"] and LAUNCHER in (current or "")
         )
@@ -132,6 +147,7 @@ class Job:
             "changes": changes,
             "made": self.record["made"] if self.record else made,
             "status_line": status_line,
+            "from_elsewhere": self.is_from_elsewhere(),
         }
 
     def _describe(self, commands: Sequence[Sequence[str]], text: str | None) -> list[str]:
@@ -146,6 +162,7 @@ class Job:
         try:
             for words in commands:
                 self._run(words, asks)
+                self._commands_run += 1
         finally:
             self._put_back(before)
         if text and text != self._text():
@@ -174,12 +191,10 @@ class Job:
             raise SetupError(f"`{line}` failed: {cause}\nFix: see to that, and try again")
 
     def _roll_back(self, before: bytes | None, was_registered: bool, new: store.Install) -> None:
-        if not was_registered and not self.setup.asks:
-            for words in self.setup.remove:
-                try:
+        if not was_registered and self._commands_run:
+            for words in self.setup.remove[-self._commands_run :]:
+                with suppress(SetupError, OSError):
                     self._run(words)
-                except (SetupError, OSError):  # it may never have been added
-                    continue
         self._put_back(before)
         if before is None and self.file.is_file():
             self.file.unlink()

@@ -23,7 +23,7 @@ _PLUGIN_PARTS = (
 _MEMORY_FILE = re.compile(r"[\w-]+-[0-9a-f]{16}\.(sqlite\b.*|changed)")
 _CACHE = re.compile(r"bytecode|[0-9a-f]{16}")
 
-# host, project ("" for the user scope), settings, changes, made (paths), status_line
+# host, project ("" for the user scope), settings, changes, made, status_line, from_elsewhere
 Install = dict[str, Any]
 
 
@@ -68,7 +68,7 @@ def read_installs() -> list[Install]:
     if number_at(stored, "format") > FORMAT:
         raise SetupError(f"{path}: a newer release wrote it.\nFix: upgrade context-refresh")
     installs = list_at(stored, "installs")
-    fields = {"host", "project", "settings", "changes", "made", "status_line"}
+    fields = {"host", "project", "settings", "changes", "made", "status_line", "from_elsewhere"}
     is_sound = all(isinstance(install, dict) and fields <= set(install) for install in installs)
     if path.exists() and not (number_at(stored, "format") and is_sound):
         raise SetupError(f"{path}: damaged.\nFix: delete it, and install again")

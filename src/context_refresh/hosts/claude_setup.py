@@ -18,13 +18,13 @@ def setup(target: how.Target) -> how.Setup:
     if project:
         files[:0] = [project / ".claude/settings.local.json", project / ".claude/settings.json"]
 
+    def installs() -> list[object]:
+        return list_at(how.peek(user / "plugins/installed_plugins.json"), "plugins", how.PLUGIN_ID)
+
     def is_registered() -> bool:
-        listed = how.peek(user / "plugins/installed_plugins.json")
-        return any(
-            Path(text_at(entry, "projectPath")) == project if project else entry["scope"] == scope
-            for entry in list_at(listed, "plugins", how.PLUGIN_ID)
-            if text_at(entry, "scope")
-        )
+        if project:
+            return any(Path(text_at(entry, "projectPath")) == project for entry in installs())
+        return any(text_at(entry, "scope") == scope for entry in installs())
 
     def fault() -> tuple[str, str] | None:
         settings = how.peek(files[0])
@@ -43,6 +43,8 @@ def setup(target: how.Target) -> how.Setup:
             how.Edit(("statusLine", "command"), command),
         ]
 
+    # With a scope, the host only drops the declaration, and goes on listing the marketplace.
+    forget_in = ("--scope", scope) if project or len(installs()) > 1 else ()
     return how.Setup(
         title="Claude Code",
         program="claude",
@@ -54,7 +56,7 @@ def setup(target: how.Target) -> how.Setup:
         ],
         remove=[
             ("plugin", "uninstall", how.PLUGIN_ID, "--scope", scope),
-            ("plugin", "marketplace", "remove", how.PLUGIN, "--scope", scope),
+            ("plugin", "marketplace", "remove", how.PLUGIN, *forget_in),
         ],
         is_registered=is_registered,
         fault=fault,

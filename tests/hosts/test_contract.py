@@ -1,0 +1,161 @@
+"""What every adapter owes, shown through the hooks that its host would run."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from context_refresh import hosts
+from context_refresh.hosts import codex, copilot
+from tests.hosts.dialects import DIALECTS, Copilot, Cursor, VSCode, commands_in
+from tests.rig.chat import PLUGIN
+
+
+@pytest.fixture(params=hosts.HOSTS)
+def host(request, project):
+    project.rule("style.yml", "indent: TABS-ONLY\n")
+    return DIALECTS[request.param](project)
+
+
+def opened(host):
+    """Start, take the first turn, and return all that reached the model."""
+    return host.start().to_model + host.turn().to_model
+
+
+def test_rules_go_out_at_the_start_and_at_the_interval(host, project):
+    project.configure(periodicRefresh={"interval": 3})
+    assert opened(host).count("TABS-ONLY") == 1
+
+    turns = [host.turn() for _ in range(5)]
+    assert [turn.to_model.count("TABS-ONLY") for turn in turns] == [0, 1, 0, 0, 1]
+    assert ("refresh at interaction 3]" in turns[1].shown) == host.SHOWS_NOTICES
+
+
+def test_a_request_repeats_the_rules_and_this_hosts_own_file(host, project):
+    project.write(host.NATIVE, "OWN-FILE\n")
+    project.write(host.FOREIGN, "FOREIGN-FILE\n")
+    assert "-FILE" not in opened(host)
+
+    sent = host.turn("refresh context").to_model
+    assert [sent.count(text) for text in ("TABS-ONLY", "OWN-FILE", "FOREIGN-FILE")] == [1, 1, 0]
+
+
+def test_an_edited_rule_is_sent_once_and_alone(host, project):
+    opened(host)
+    project.rule("db.yml", "migrations: FORWARD-ONLY\n")
+
+    sent = host.turn().to_model
+    assert (sent.count("FORWARD-ONLY"), sent.count("TABS-ONLY")) == (1, 0)
+    assert host.turn().to_model == ""
+
+
+def test_a_long_turn_is_refreshed(host, project):
+    project.configure(periodicRefresh={"toolCalls": 4})
+    opened(host)
+
+    calls = [host.call(host.AFTER, *host.shell("ls")) for _ in range(4)]
+    assert [call.to_model.count("TABS-ONLY") for call in calls] == [0, 0, 1, 0]
+
+
+def test_tool_patterns_and_paths_mean_the_same_everywhere(host, project):
+    project.rule("commit.md", "COMMIT-RULE\n", before="Bash(git commit*)")
+    project.rule("schema.md", "SCHEMA-RULE\n", before="Edit(db/**)")
+    project.rule("ui.md", "UI-RULE\n", paths="ui/**")
+    assert "-RULE" not in opened(host)
+
+    assert host.call(host.BEFORE, *host.shell("git status")).held == ""
+    assert "COMMIT-RULE" in host.call(host.BEFORE, *host.shell("git commit -m x")).held
+    assert host.call(host.BEFORE, *host.shell("git commit -m x")).held == ""
+    assert "SCHEMA-RULE" in host.call(host.BEFORE, *host.edit("db/schema.sql")).held
+    assert "UI-RULE" in host.call(host.AFTER, *host.edit("ui/app.css")).to_model
+
+
+def test_a_pin_reaches_the_next_conversation(host, project):
+    opened(host)
+    host.turn("remember: PINNED-FACT holds")
+
+    assert "PINNED-FACT" in project.start_chat().opening.to_model
+
+
+def test_what_a_newer_host_adds_is_ignored(host):
+    opened(host)
+    if host.NAME != "copilot":  # its payloads name no event
+        unknown = host.send(host.PROMPT, host.payload("NewEvent", prompt="refresh context"))
+        assert (unknown.to_model, unknown.shown) == ("", "")
+
+    asked = host.event(host.PROMPT, prompt="refresh context", new_field={"a": [1]})
+    assert "TABS-ONLY" in asked.to_model + host.call(host.AFTER, *host.shell("ls")).to_model
+
+
+@pytest.mark.parametrize("kind", [Cursor, VSCode], ids=lambda kind: kind.NAME)
+def test_with_no_event_after_compaction_the_next_tool_result_has_the_rules(kind, project):
+    project.rule("style.yml", "indent: TABS-ONLY\n")
+    host = kind(project)
+    opened(host)
+
+    assert host.event(host.COMPACT, trigger="auto").to_model == ""
+    assert host.turn().to_model.count("TABS-ONLY") == 1
+    assert host.turn().to_model == ""
+
+
+def test_copilot_gets_after_a_tool_no_more_than_it_would_cut(project):
+    project.configure(periodicRefresh={"toolCalls": 1})
+    project.rule("long.yml", "".join(f"rule_{n}: keep clause {n} in mind\n" for n in range(1000)))
+    host = Copilot(project)
+    assert "rule_999:" in host.start().to_model
+
+    refresh = host.call(host.AFTER, *host.shell("ls"))
+    assert 0 < len(refresh.to_model.encode()) <= 10_000
+    assert "long.yml" in refresh.to_model
+    assert "outline" in refresh.shown
+
+
+def test_cursor_running_claude_codes_hooks_gets_the_rules_once(project):
+    project.rule("style.yml", "indent: TABS-ONLY\n")
+    cursor = Cursor(project)
+    claudes = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]["SessionStart"]
+    own, borrowed = cursor.commands(cursor.START), list(commands_in(claudes))
+
+    cursor.commands = lambda event: borrowed + own
+    assert cursor.start().to_model.count("TABS-ONLY") == 1
+
+    project.cli("uninstall", "cursor", "--scope", "project")
+    cursor.commands = lambda event: borrowed
+    assert cursor.start().to_model.count("TABS-ONLY") == 1
+
+
+@pytest.mark.parametrize(
+    ("adapter", "root", "manifest"),
+    [(codex, '"$PLUGIN_ROOT"', ".codex-plugin"), (copilot, '"${PLUGIN_ROOT}"', ".plugin")],
+)
+def test_the_plugins_own_files_agree_with_the_adapters(adapter, root, manifest):
+    fields = json.loads((PLUGIN / manifest / "plugin.json").read_text())
+    stored = json.loads((PLUGIN / fields.pop("hooks")).read_text())["hooks"]
+
+    assert stored == {event: [entry] for event, entry in adapter.hooks(root).items()}
+    assert fields == json.loads((PLUGIN / "plugin.json").read_text())
+
+
+WORDS = """type payload data item role content text output usage info tokens input toolCalls status
+id name args arguments functionResponse response error displayContent message attachment prompt
+hook_event_name tool_name tool_input toolName toolArgs tool_response transcript_path $rewindTo
+workspace_roots user gemini assistant developer response_item function_call UserMessage scheduled
+user.message hook.end tool.execution_start tool.execution_complete apply_patch invoke_agent task
+PreToolUse PostToolUse AfterTool postToolUse editFiles files update_plan plan"""
+words = st.sampled_from(WORDS.split())
+values = st.recursive(
+    words | st.none() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(words, inner, max_size=5),
+    max_leaves=12,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@given(row=st.dictionaries(words, values, max_size=6), kind=words)
+def test_fields_of_any_shape_give_an_event_or_none(row, kind):
+    row = {"type": kind, "hook_event_name": kind, **row}
+    for adapter in map(hosts.load, hosts.HOSTS):
+        event = adapter.read_event(row, "after_tools")
+        assert event is None or all(isinstance(call.input, dict) for call in event.calls)
+        assert all(isinstance(entry.text, str) for entry in adapter.read_row(row))
