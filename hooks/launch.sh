@@ -42,6 +42,6 @@ parts=
 
 # shellcheck source=hooks/python.sh
 [ -r "$plugin/hooks/python.sh" ] && . "$plugin/hooks/python.sh" && find_python &&
-    exec "$python" -I -S -X utf8 "$plugin/hooks/entry.py" "${relay:+$state/cache/bytecode}" \
+    exec "$python" -I -S -X utf8 -c "$start" "$plugin/hooks" "${relay:+$state/cache/bytecode}" \
         "$host" "$event" 1 "$parts"
 exit 0

@@ -1,6 +1,9 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 # Finds a Python of 3.9 or later, and remembers its real path: a pyenv-style shim costs
 # five interpreter starts.
+
+# Imported rather than run, since a script is compiled anew every time.
+start='import sys; sys.path.append(sys.argv.pop(1)); import entry'
 
 find_python() {
     [ -r "$plugin/hooks/entry.py" ] || return 1

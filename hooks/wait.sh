@@ -21,17 +21,18 @@ make_own_part() {
     # shellcheck source=hooks/python.sh
     . "$plugin/hooks/python.sh"
     find_python && printf '%s' "$payload" |
-        "$python" -I -S -X utf8 "$plugin/hooks/entry.py" "" "$host" "$event" "$role" ""
+        "$python" -I -S -X utf8 -c "$start" "$plugin/hooks" "" "$host" "$event" "$role" ""
     exit 0
 }
 
-has_fifos=
+has_fifos='' leader_is_done=''
 [ -n "$relay" ] && [ -p "$relay/gate" ] && [ -p "$relay/tickets" ] && has_fifos=yes
 
 # The quiet event, with no process started: our leader came and went, and nobody left a part.
 if [ -n "$has_fifos" ] && [ "$event" != start ] && take_ticket; then
     wait_for_leaders
     [ -e "$relay/busy" ] || exit 0
+    leader_is_done=yes
 fi
 
 if [ "$event" = start ]; then
@@ -51,6 +52,7 @@ while :; do
         cat "$stem.$role" && true >"$stem.$role"
         exit 0
     fi
+    [ -n "$leader_is_done" ] && exit 0
     # An emptied part is left from an equal payload, whose done file says nothing of this one.
     [ -e "$stem.done" ] && [ ! -e "$stem.$role" ] && exit 0
     [ -e "$relay/nopython" ] && [ $tries -ge 4 ] && exit 0

@@ -14,7 +14,7 @@ RULE_ENDINGS = (".md", ".mdc", ".markdown", ".mdx", ".txt", ".rst", ".yml", ".ya
 _RULE_NAMES = (".cursorrules", ".windsurfrules", ".clinerules", "readme", "contributing")
 _SECRET_FOLDERS = (".git", ".ssh", ".aws", ".gnupg", ".kube", ".secrets")
 _SECRET_STEMS = ("secret", "secrets", "credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-_NEVER_WALKED = (".git", "node_modules", "__pycache__", ".venv", "venv", "worktrees")
+NEVER_WALKED = (".git", "node_modules", "__pycache__", ".venv", "venv", "worktrees")
 _EXCLUDE_IT = "remove it or add it to exclude"
 
 
@@ -53,6 +53,7 @@ class Reader:
         self.folders = [system.resolve(folder) for folder in folders]
         self.watched: dict[str, str] = {}
         self.cut_short: list[str] = []  # folders too large to list whole
+        self._real_folders: dict[str, str] = {}
 
     def exists(self, path: str) -> bool:
         """Tell whether the path exists; its appearing or changing will start a new scan."""
@@ -110,7 +111,7 @@ class Reader:
         except OSError:
             return [folder], []
         for name in names[: MAX_WALKED + 1]:
-            if name not in _NEVER_WALKED:
+            if name not in NEVER_WALKED:
                 path = f"{folder}/{name}"
                 (folders if system.is_folder(path) else files).append(path)
         return files, folders
@@ -119,8 +120,16 @@ class Reader:
         relatives = (system.within(real, folder) for folder in self.folders)
         return next((relative for relative in relatives if relative is not None), None)
 
+    def _resolve(self, path: str) -> str:
+        folder, _, name = path.rpartition("/")
+        if system.WINDOWS or system.is_link(path):
+            return system.resolve(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = system.resolve(folder)
+        return system.absolute(name, self._real_folders[folder] or "/")
+
     def _admit(self, path: str, ending: str) -> str:
-        real = system.resolve(path)
+        real = self._resolve(path)
         relative = self._inside(real)
         if relative is None:
             fix = "copy it in, or add its folder to allowOutside in ~/.claude/config.json"

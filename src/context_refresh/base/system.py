@@ -54,7 +54,7 @@ def absolute(path: str, start: str = "") -> str:
 
 def resolve(path: str) -> str:
     """Return the path with its links followed."""
-    if WINDOWS or any(_kind(step, follow=False) == _LINK for step in upward(path)):
+    if WINDOWS or any(map(is_link, upward(path))):
         import os.path
 
         return absolute(os.path.realpath(path))
@@ -103,6 +103,10 @@ def _kind(path: str, follow: bool = True) -> int:
 def exists(path: str) -> bool:
     """Tell whether anything has this name, a broken link included."""
     return _kind(path, follow=False) != 0
+
+
+def is_link(path: str) -> bool:
+    return _kind(path, follow=False) == _LINK
 
 
 def is_file(path: str) -> bool:

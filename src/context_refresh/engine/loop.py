@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from context_refresh.model import Due, Item
 
 _RETRY_AFTER = (1, 3, 7)  # prompts since the failure: waits of 1, 2 and 4
-_CAPTURE_EVERY = 5  # prompts
 
 
 def handle(scene: Scene) -> Reply:
@@ -183,10 +182,8 @@ def _end_turn(scene: Scene, moment: Moment) -> None:
     if scene.settings.memory_enabled and scene.agent.id == MAIN:
         from context_refresh.memory.cues import worth_capturing
 
-        is_time = (
-            not ledger.captured_at or ledger.interactions - ledger.captured_at >= _CAPTURE_EVERY
-        )
-        if is_time or ledger.capture_due or any(map(worth_capturing, moment.said)):
+        is_due = ledger.capture_due or changes.is_capture_overdue(ledger)
+        if is_due or any(map(worth_capturing, moment.said)):
             _capture(scene)
             scene.scan()
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 WAITERS = 4
+TICKETS = 4  # the descriptor on which the launcher holds that FIFO
 SWEEP_AFTER = 5.0
 
 
@@ -37,7 +38,14 @@ def checksum(data: bytes) -> int:
 class Relay:
     def __init__(self, folder: str, payload: bytes) -> None:
         self.folder = folder
-        self.stem = f"{folder}/{checksum(payload)}"
+        self._payload = payload
+        self._stem = ""
+
+    @property
+    def stem(self) -> str:
+        """The start of the names of this event's files, which its waiters can work out too."""
+        self._stem = self._stem or f"{self.folder}/{checksum(self._payload)}"
+        return self._stem
 
     def offer(self, replies: Sequence[bytes]) -> None:
         """Leave parts 2 and up for the waiters. Raises OSError, having left none."""
@@ -68,7 +76,8 @@ class Relay:
         """Tell this event's waiters that there is nothing more to come."""
         try:
             self._sweep()
-            system.write_private(f"{self.stem}.done", b"")
+            if self._stem or not _all_tickets_taken():
+                system.write_private(f"{self.stem}.done", b"")
         except OSError:
             pass  # they give up by themselves
 
@@ -81,3 +90,18 @@ class Relay:
                     system.remove(path)
             except FileNotFoundError:  # another leader swept it
                 continue
+
+
+def _all_tickets_taken() -> bool:
+    """A waiter that has a ticket waits for this process to end, and needs no done file."""
+    native = system.native
+    try:
+        if system.WINDOWS or native.fstat(TICKETS).st_mode & 0o170000 != 0o010000:
+            return False
+        native.set_blocking(TICKETS, False)
+        native.write(TICKETS, native.read(TICKETS, 4096))  # they may be another event's
+    except BlockingIOError:
+        return True
+    except OSError:
+        pass
+    return False

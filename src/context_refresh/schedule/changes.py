@@ -8,9 +8,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from context_refresh.model import Item
     from context_refresh.schedule.moment import Moment
+    from context_refresh.state import Ledger
 
 BRIEF = "memory:brief"
 _QUIET_PROMPTS = 3
+_CAPTURE_EVERY = 5  # prompts
 
 
 def differences(moment: Moment) -> dict[str, str]:
@@ -21,7 +23,8 @@ def differences(moment: Moment) -> dict[str, str]:
     found = {}
     for name, item in moment.items.items():
         held = agent.held.get(name)
-        if held and held.version == item.version and not held.stale and held.form != "removed":
+        is_same = held and held.version == item.version and held.outlined == item.outlined
+        if held and is_same and not held.stale and held.form != "removed":
             continue
         if what := _what_happened(moment, item):
             found[name] = what
@@ -126,3 +129,7 @@ def task_transition(moment: Moment) -> list[Due]:
         if not item.users_own
     ]
     return [Due("task_transition", reason, [*names, BRIEF])]
+
+
+def is_capture_overdue(ledger: Ledger) -> bool:
+    return not ledger.captured_at or ledger.interactions - ledger.captured_at >= _CAPTURE_EVERY

@@ -61,6 +61,8 @@ def _may_have_comment_header(text: str) -> bool:
 def scope_of(header: dict[str, object], dialect: str, base: str) -> dict[str, Any]:
     """Return the Item fields that a header sets; ValueError names what is wrong with it."""
     fields: dict[str, Any] = {}
+    if not header:
+        return {"activation": _activation(header, dialect, False)}
     if header.get("description") not in (None, ""):
         fields["description"] = one_line(str(header["description"]), 300)
     for key in _LIST_KEYS:
@@ -96,7 +98,7 @@ def _patterns(header: dict[str, object], base: str) -> dict[str, list[str]]:
 
 def _activation(header: dict[str, object], dialect: str, is_scoped: bool) -> str:
     always = str(header.get("alwaysapply") or False).strip().lower()
-    if always in ("true", "yes", "on", "1"):
+    if always in ("true", "yes", "on", "1") or dialect == "unscoped":
         return "always"
     if always not in ("false", "no", "off"):
         raise ValueError(f'alwaysApply is "{always[:20]}", not true or false')
@@ -105,7 +107,7 @@ def _activation(header: dict[str, object], dialect: str, is_scoped: bool) -> str
         return stated
     if is_scoped:
         return "conditional"
-    if stated == "" or (dialect == "other" and "invokedby" in header):
+    if stated == "" or (dialect == "other" and header.keys() & {"invokedby", "triggers"}):
         return "manual"  # scoped to no file at all, or a skill that its agent calls
     if dialect in ("cursor", "copilot"):
         return "described" if header.get("description") else "manual"
