@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 # A prompt with none of these stems needs no closer reading.
 _CUES = (
-    "context", "rule", "instruct", "convention", "guid", "standard", ".md", ".yml",
-    "task", "next", "mov", "switch", "done", "new ", "different", "unrelated", "else", "finish",
-    "complete", "wrap", "merged", "shipped", "topic", "subject", "gears", "start", "onto", "over",
+    "context", "ctx", "rule", "instruct", "convention", "guid", "standard", ".md",
+    "task", "next", "nxt", "move on", "moving", "switch", "done", "new ", "different", "something",
+    "finish", "complete", "wrap", "merged", "shipped", "topic", "subject", "start", "onto", "on to",
+    "back to", "from here", "time to", "time for", "let", "now", "begin", "kick off", "pick up",
 )  # fmt: skip
 
 

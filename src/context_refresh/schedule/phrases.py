@@ -19,9 +19,9 @@ def read_intent(prompt: str) -> str:
     said = [_clauses(sentence) for sentence in _own_sentences(prompt)]
     if any(_asks_for_refresh(clause) for clauses in said for clause in clauses):
         return "user_request"
-    if any(_indicates([word for clause in clauses for word in clause]) for clauses in said):
+    if _indicates([[word for clause in clauses for word in clause] for clauses in said if clauses]):
         return "user_indication"
-    clauses = [f" {' '.join(clause)} " for sentence in said for clause in sentence]
+    clauses = [clause for sentence in said for clause in sentence]
     return "task_transition" if _moves_on(clauses) else ""
 
 
@@ -56,7 +56,8 @@ def _clauses(sentence: str) -> list[list[str]]:
     marked = " ".join(map(_mark_names, sentence.lower().replace("re-", "re").split()))
     for mark in _CLAUSE_ENDS:
         marked = marked.replace(mark, "\n")
-    return [_mark_rules(found) for clause in marked.split("\n") if (found := words(clause))]
+    clauses = ([say.RESPELT.get(word, word) for word in words(line)] for line in marked.split("\n"))
+    return [_mark_rules(clause) for clause in clauses if clause]
 
 
 def _mark_names(word: str) -> str:
@@ -71,21 +72,29 @@ def _mark_rules(clause: list[str]) -> list[str]:
     """Collapse "our project rules" to RULES, but leave "the eslint rules" and "rules table"."""
     marked: list[str] = []
     for position, word in enumerate(clause):
-        following = [w for w in clause[position + 1 : position + 4] if w not in say.RULE_TAILS]
         if word in say.RULE_TAILS and marked[-1:] in ([RULES], [CONTEXT]):
+            marked[-1] = RULES
             continue
-        if word in say.RULE_NOUNS and (not following or following[0] in say.AFTER_RULES):
-            start = len(marked)
-            while start and marked[start - 1] in say.QUALIFIERS:
-                start -= 1
-            qualifiers = marked[start:]
-            is_bare = not start or marked[start - 1] in say.BEFORE_RULES
-            if word == "rulefile" or is_bare or say.DETERMINERS & set(qualifiers):
-                is_vague = word == "context" and not {"your", "project"} & set(qualifiers)
-                marked[start:] = [CONTEXT if is_vague else RULES]
-                continue
         marked.append(word)
+        if word in say.RULE_NOUNS:
+            following = (w for w in clause[position + 1 : position + 4] if w not in say.RULE_TAILS)
+            _collapse_last(marked, next(following, ""))
     return marked
+
+
+def _collapse_last(marked: list[str], following: str) -> None:
+    noun, start = marked[-1], len(marked) - 1
+    while start and marked[start - 1] in say.QUALIFIERS:
+        start -= 1
+    qualifiers = set(marked[start:-1])
+    is_owned = noun == "rulefile" or bool(say.OWNERS & qualifiers)
+    stands_alone = following not in say.SOFTWARE if is_owned else following in say.AFTER_RULES
+    opens_phrase = (
+        not start or marked[start - 1] in say.BEFORE_RULES or say.DETERMINERS & qualifiers
+    )
+    if stands_alone and (is_owned or opens_phrase):
+        is_vague = noun == "context" and not {"your", "project"} & qualifiers
+        marked[start:] = [CONTEXT if is_vague else RULES]
 
 
 def _asks_for_refresh(clause: list[str]) -> bool:
@@ -94,57 +103,70 @@ def _asks_for_refresh(clause: list[str]) -> bool:
 
 
 def _is_request(clause: list[str]) -> bool:
-    start = next((i for i, word in enumerate(clause) if word not in say.LEAD_INS), len(clause))
-    lead_in, rest = clause[:start], [word for word in clause[start:] if word not in say.BETWEEN]
-    first, second, third = [*rest, "", "", ""][:3]
-    if lead_in[:1] in (["i"], ["we"]) and not {"you", "need", "should", "want"} & set(lead_in):
+    if clause[:1] in (["i"], ["we"]) and not {"you", "need", "should", "want"} & set(clause[:4]):
         return False  # "I refresh the context and then it breaks"
-    if first in say.REFRESH and second in (RULES, CONTEXT):
+    rest = [
+        word for word in _after(clause, say.LEAD_INS | say.HELPING_VERBS) if word not in say.BETWEEN
+    ]
+    first, second, third = [*rest, "", "", ""][:3]
+    if {first, second} & say.REFRESH and {first, second} & {RULES, CONTEXT}:
         return third in say.AFTER_REQUEST
-    if first in (RULES, CONTEXT) and second in say.REFRESH:
-        return third in say.AFTER_REQUEST
-    return first in say.READ and second == RULES and "again" in rest[2:4]
+    rest = _after(clause, say.LEAD_INS)
+    is_order = bool(rest) and rest[0] in say.READ and rest[1:2] != ["you"] and RULES in rest[:6]
+    return is_order and _has(rest[:9], say.AGAIN) and not _is_about_others(rest)
 
 
-def _indicates(sentence: list[str]) -> bool:
-    if RULES not in sentence or sentence[0] in say.HYPOTHETICAL:
+def _after(clause: list[str], skipped: frozenset[str]) -> list[str]:
+    start = next((i for i, word in enumerate(clause) if word not in skipped), len(clause))
+    return clause[start:]
+
+
+def _has(clause: list[str], phrases: tuple[str, ...]) -> bool:
+    text = f" {' '.join(clause)} $ "
+    return any(f" {phrase} " in text for phrase in phrases)
+
+
+def _is_about_others(sentence: list[str]) -> bool:
+    """Tell "the rules for shipping" from "the rules for this repo"."""
+    after = sentence[sentence.index(RULES) + 1 :]
+    return after[:1] in (["for"], ["in"], ["of"], ["on"]) and not say.OUR_PLACES & set(after[1:4])
+
+
+def _indicates(said: list[list[str]]) -> bool:
+    naming = [s for s in said if RULES in s and not _is_about_others(s)]
+    if any(_has(sentence, say.SLIPPED) or _says_they_changed(sentence) for sentence in naming):
+        return True
+    return bool(naming) and any(map(_blames_agent, said if len(said) <= 3 else naming))
+
+
+def _blames_agent(sentence: list[str]) -> bool:
+    if sentence[0] in say.HYPOTHETICAL:
         return False
+    spoken_to = (i for i, word in enumerate(sentence) if word in say.AGENT and word != "your")
+    return any(
+        _has(sentence[i : i + 10], say.DRIFT) and sentence[i - 1] not in ("can", "could", "if")
+        for i in spoken_to
+    ) or (sentence[0] in say.DRIFT and sentence[1:2] == [RULES] and sentence[0] != "ignore")
+
+
+def _says_they_changed(sentence: list[str]) -> bool:
     at = sentence.index(RULES)
-    before, after = sentence[max(0, at - 6) : at], sentence[at + 1 : at + 7]
-    if after[:1] in (["for"], ["in"], ["of"], ["on"]) and not say.OUR_PLACES & set(after[1:4]):
-        return False  # "the rules for shipping"
-    text = f" {' '.join(sentence)} "
-    is_about_agent = bool(say.AGENT & set(sentence)) or sentence[0] in ("stop", "remember")
-    if is_about_agent and any(f" {phrase} " in text for phrase in say.DRIFT):
-        return True
-    if any(f" {phrase} " in text for phrase in say.SLIPPED):
-        return True
-    if say.AGENT & set(before[-3:]) or say.NEGATIONS & set(before + after[:3]):
-        return False  # "have you updated the rules?"
-    return bool(say.CHANGED & set(before) or say.CHANGED & set(after[:4]))
-
-
-def _moves_on(clauses: list[str]) -> bool:
-    if any(f" {phrase} " in clause for clause in clauses for phrase in say.SAME_TASK):
+    before, after = sentence[max(0, at - 6) : at], sentence[at + 1 : at + 5]
+    if sentence[0] in say.HYPOTHETICAL or say.NEGATIONS & set(before + after[:3]):
         return False
-    bare = [_without_lead_in(clause) for clause in clauses]
-    if any(clause.startswith(say.NEW_TASK) for clause in bare):
-        return True
+    is_by_agent = bool(say.AGENT & set(before[-3:]))  # "have you updated the rules?"
+    return not is_by_agent and bool(say.CHANGED & set(before + after))
+
+
+def _moves_on(clauses: list[list[str]]) -> bool:
+    if any(_has(clause, say.SAME_TASK) for clause in clauses):
+        return False
+    for clause in clauses:
+        opening = " ".join(_after(clause, say.TASK_LEAD_INS)) + " $"
+        if opening.startswith(say.NEW_TASK) or opening.endswith("next up $"):
+            return True
     for position, clause in enumerate(clauses[:6]):
-        if _says_it_is_over(clause):
-            later = "".join(clauses[position:])
-            return any(f" {phrase} " in later for phrase in say.WHAT_IS_NEXT)
+        if _has(clause, say.OVER) and not say.NOT_YET & set(clause):
+            rest = [clause[2:], *clauses[position + 1 :]]
+            return any(_has(later, say.WHAT_IS_NEXT) for later in rest)
     return False
-
-
-def _without_lead_in(clause: str) -> str:
-    rest = clause.split()
-    while rest and rest[0] in say.TASK_LEAD_INS:
-        del rest[0]
-    return " ".join(rest) + " $"
-
-
-def _says_it_is_over(clause: str) -> bool:
-    if say.NOT_YET & set(clause.split()):
-        return False
-    return any(f" {phrase} " in clause for phrase in say.OVER)
