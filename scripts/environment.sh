@@ -38,3 +38,41 @@ prepare_environment() {
     fi
     : >"$environment/ready"
 }
+
+# Prints a Python of exactly version 3.$1, from the PATH, pyenv or uv, if there is one.
+python_of_version() {
+    for candidate in "python3.$1" "${PYENV_ROOT:-$HOME/.pyenv}/versions/3.$1".*/bin/python \
+        "$(uv python find "3.$1" 2>/dev/null)" "$cache/python3.$1/bin/python" python3 python; do
+        "$candidate" -I -c "import sys
+sys.exit(1) if sys.version_info[:2] != (3, $1) else sys.stdout.write(sys.executable)" 2>/dev/null &&
+            return 0
+    done
+    return 1
+}
+
+# Puts the pinned hosts on the PATH.
+prepare_hosts() {
+    hosts=$cache/hosts-$(cksum <"$root/tests/hosts/package.json" | cut -d' ' -f1)
+    if [ ! -e "$hosts/ready" ]; then
+        echo "Installing the hosts in $hosts (once)..." >&2
+        mkdir -p "$hosts"
+        cp "$root/tests/hosts/package.json" "$hosts"
+        # Of the packages' install scripts, only Claude Code's is needed: it links its binary.
+        (cd "$hosts" && npm install --ignore-scripts --no-audit --no-fund --loglevel=error &&
+            node node_modules/@anthropic-ai/claude-code/install.cjs) >&2
+        : >"$hosts/ready"
+    fi
+    PATH=$hosts/node_modules/.bin:$PATH
+}
+
+# Runs a command with loopback as its only network, where the system allows that.
+offline() {
+    for flags in -n -rn; do
+        if unshare "$flags" true 2>/dev/null; then
+            unshare "$flags" "$@"
+            return
+        fi
+    done
+    echo "No network namespace here: the hosts are kept to the mock by their settings alone." >&2
+    "$@"
+}

@@ -1,9 +1,13 @@
 import subprocess
 
 import pytest
+from hypothesis import settings
 
 from tests.rig.chat import PLUGIN, Project
 from tests.rig.claude import Host
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture
@@ -20,7 +24,16 @@ def claude(project):
         yield host
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if "claude" in item.fixturenames:
             item.add_marker("host")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped:  # a test that can't run here must say so loudly
+        report.outcome = "failed"
+    return report

@@ -30,6 +30,7 @@ class Held(Record):
     call = 0
     count = 0
     delivery = 0
+    outlined = False  # as the item was then
     stale = False  # compacted away, lost, or left out of a full refresh
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -22,10 +22,12 @@ from context_refresh.ledger.store import Conversation
 from context_refresh.model import Entry, Event, Reply, ToolCall
 
 Step = tuple[float, dict[str, Any]]  # seconds, and an Event's fields
+Command = TypeVar("Command", bound=Callable[..., Any])
+_LINES_SHOWN = 70
 _MOST_STEPS = 200_000
 
 
-def _count(name: str, default: int | None, meaning: str) -> Any:
+def _count(name: str, default: int | None, meaning: str) -> Callable[[Command], Command]:
     return click.option(
         name,
         type=click.IntRange(0, 10**7),
@@ -112,7 +114,11 @@ def _print(events: list[dict[str, Any]], prompts: int, first_refresh: Reply) -> 
     if first_refresh.notice:
         say(f"\nAt the first refresh you would see:\n\n{first_refresh.notice}")
     if first_refresh.parts:
-        say("\n`context-refresh preview --text` prints what the model gets.")
+        lines = "\n\n".join(first_refresh.parts).split("\n")
+        say("\nThe model would get:\n")
+        say("\n".join(f"  {line}".rstrip() for line in lines[:_LINES_SHOWN]))
+        if len(lines) > _LINES_SHOWN:
+            say("  … `context-refresh preview --text` prints it all.")
 
 
 def _made_up(

@@ -1,4 +1,4 @@
-"""Scanning a whole project for a command. Hooks find subfolders' rules only as files are touched."""
+"""Scanning a whole project for a command. Hooks find subfolders' rules only when touched."""
 
 from __future__ import annotations
 

@@ -36,7 +36,7 @@ def fit(
         spared = [piece for piece in pieces if piece.item.users_own]
         _shrink(spared, users_budget)
     room = max(0, budget - sum(piece.tokens for piece in spared))
-    _shrink([piece for piece in pieces if piece not in spared], room)
+    _shrink([piece for piece in pieces if not (spared and piece.item.users_own)], room)
     for piece in pieces:
         if piece.form == "outline":
             from context_refresh.base.outline import outline

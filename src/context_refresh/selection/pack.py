@@ -35,18 +35,21 @@ def pack(order: Order, settings: Settings, traits: Traits) -> tuple[list[Piece],
     """Return what went in, and the parts."""
     budget = min(settings.budget, largest_budget(traits))
     users_budget = min(settings.user_budget, largest_budget(traits))
+    pieces = fit(order.items, budget, users_budget, order.in_full)
     terse = 0
     while True:
-        pieces = fit(order.items, budget, users_budget, order.in_full)
         blocks = render.blocks_of(pieces, order.removed, terse)
         splitter = render.Splitter(traits.part_size, traits.counts_bytes)
         parts = splitter.split(order.title, order.intro, blocks, order.number)
-        if len(parts) <= traits.parts or (users_budget == budget == 0 and terse == 2):
+        has_text = budget > 0 or users_budget > 0
+        if len(parts) <= traits.parts or (terse == 2 and not has_text):
             return pieces, parts[: traits.parts]
         # The wrapper did not fit: many small files, or long lines that leave parts half empty.
-        if terse == 0 or budget == users_budget == 0:
+        if terse == 0 or not has_text:
             terse += 1
-        else:
-            budget, users_budget = (
-                max(0, size * 85 // 100 - 100) for size in (budget, users_budget)
-            )
+            continue
+        used = sum(piece.tokens for piece in pieces)
+        excess = sum(map(len, parts[traits.parts :])) // 4
+        lowered = max(0, used - max(min(excess, used // 2), used // 10, 50))
+        budget, users_budget = min(budget - 1, lowered), min(users_budget - 1, lowered)
+        pieces = fit(order.items, max(budget, 0), users_budget, order.in_full)

@@ -26,8 +26,15 @@ _LABELS = {"native": "instructions", "included": "project"}
 
 
 def blocks_of(pieces: Sequence[Piece], removed: Sequence[str], terse: int) -> list[tuple[str, str]]:
-    """Return (label, text) pairs. Each step of `terse` spends less room on lists of names."""
-    blocks = [(_label(piece), piece.text.strip("\n")) for piece in pieces if piece.form != "name"]
+    """Return (label, text) pairs. Each step of `terse` spends less room on names."""
+    blocks = []
+    previous = ""
+    for piece in pieces:
+        if piece.form != "name":
+            folder = piece.item.name.rpartition("/")[0]
+            is_sibling = terse > 0 and folder != "" and folder == previous
+            blocks.append((_label(piece, is_sibling), piece.text.strip("\n")))
+            previous = folder
     named = [piece for piece in pieces if piece.form == "name"]
     for shrunk, label in (
         (False, "more rules: open one when it bears on the task"),
@@ -42,9 +49,11 @@ def blocks_of(pieces: Sequence[Piece], removed: Sequence[str], terse: int) -> li
     return blocks
 
 
-def _label(piece: Piece) -> str:
+def _label(piece: Piece, is_sibling: bool) -> str:
     item = piece.item
     label = f"{_LABELS.get(item.tier, item.tier)}: {one_line(item.path)}"
+    if is_sibling:
+        label = one_line(item.path.rpartition("/")[2])
     if item.paths and item.activation == "conditional":
         label += f" (for {one_line(', '.join(item.paths), 120)})"
     if piece.form == "outline":

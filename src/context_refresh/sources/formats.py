@@ -75,6 +75,8 @@ def add_format(rules: Rules, tier: str, name: str, subfolders: Sequence[str]) ->
 
 def dialect_of(file: str) -> str:
     name = file.lower()
+    if name.endswith(("/.cursorrules", "/.windsurfrules", "/.github/copilot-instructions.md")):
+        return "unscoped"  # their tools apply them whatever a header says
     if name.endswith(".mdc") or "/.cursor/rules/" in name:
         return "cursor"
     return "copilot" if name.endswith(".instructions.md") else "other"

@@ -54,10 +54,12 @@ class Native:
     def _names_in_use(self) -> Sequence[str]:
         groups = self.traits.instruction_names
         exists = self.rules.reader.exists
+        in_use: list[str] = []
         for names in groups:
+            in_use += names  # a subfolder may use an earlier group than the project does
             if any(exists(f"{folder}/{name}") for folder in self.folders for name in names):
-                return names
-        return [name for names in groups for name in names]
+                break
+        return in_use
 
     def _add_above(self, file: str) -> None:
         """A file above the project is not the repository's, but it can reach nothing else."""

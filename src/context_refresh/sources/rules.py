@@ -59,7 +59,8 @@ class Rules:
         else:
             self._characters += len(text)
             text, scope = self._read_header(f"{tier}:{path}", text, dialect, base)
-            if not text.strip():
+            text = text if text.strip() else scope.get("description", "")
+            if not text:
                 return None
             item = make_item(tier, path, text, file=file, **{**scope, **fields})
             self._look_over(item)

@@ -1,0 +1,278 @@
+"""One clear warning with its fix, exit 0, and everything else still loads."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.rig.chat import HOOK_PYTHON, PLUGIN, SHELL, Chat, collect, commands_for
+from tests.rig.rules import assert_each_once, write_rules
+
+RULE = "migrations: reversible"
+SECRET = "hunter2"
+
+
+@pytest.fixture(autouse=True)
+def rule(project):
+    project.rule("db.yml", RULE)
+
+
+def assert_one_warning(project, *words):
+    chat = project.start_chat()
+    assert RULE in chat.opening.to_model
+    assert chat.opening.shown.count("Fix: ") == 1, chat.opening.shown
+    assert all(word in chat.opening.shown for word in words), chat.opening.shown
+    later = chat.prompt("refresh context")
+    assert "Fix: " not in later.shown
+    assert SECRET not in chat.opening.shown + chat.opening.to_model + later.to_model
+    return later
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"token": "hunter2" "context": {}}', "not valid JSON (line 1"),
+        ("[]", "not a JSON object"),
+        ("[" * 100_000, "not valid JSON"),
+        ('{"context": {"periodicRefresh": 5}}', "periodicRefresh is 5, not an object"),
+        ('{"context": {"periodicRefresh": {"interval": 0}}}', "is 0, not a whole number"),
+        ('{"context": {"periodicRefresh": {"interval": -5}}}', "so 20 is used"),
+        ('{"context": {"periodicRefresh": {"interval": "abc"}}}', 'is "abc"'),
+        ('{"context": {"periodicRefresh": {"interval": true}}}', "is true"),
+        ('{"context": {"periodicRefresh": {"interval": NaN}}}', "so 20 is used"),
+        (
+            '{"context": {"periodicRefresh": {"intervall": 5}}}',
+            "did you mean context.periodicRefresh.interval?",
+        ),
+        (
+            '{"context": {"periodicRefesh": {"interval": 5}}}',
+            "did you mean context.periodicRefresh?",
+        ),
+        ('{"context": {"interval": 5}}', "did you mean context.periodicRefresh.interval?"),
+        ('{"context": {"notice": "off", "include": [1], "apiKey": "hunter2"}}', "list of strings"),
+        ('{"context": {"allowOutside": ["/"]}}', "only in the user's own file"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_bad_config(project, text, words):
+    project.write(".claude/config.json", text)
+    assert_one_warning(project, ".claude/config.json: ", words)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: path.write_bytes(bytes(range(256)) * 8), "looks binary"),
+        (lambda path: path.write_bytes(b"x" * (1024 * 1024 + 1)), "larger than 1 MiB"),
+        (lambda path: subprocess.run(["mkfifo", path], check=True), "not a regular file"),
+        (lambda path: path.symlink_to(path), "a link that loops"),
+        (lambda path: path.symlink_to("gone.md"), "a link to nothing"),
+        (lambda path: path.symlink_to("../../../home/notes.md"), "leads outside the project"),
+        (lambda path: path.symlink_to("../../../home"), "leads outside the project"),
+        (lambda path: path.symlink_to("../../.env"), "may hold secrets"),
+        (lambda path: path.symlink_to("../../.git/notes.md"), "may hold secrets"),
+        (lambda path: path.symlink_to("../../server.key"), "not a rule file"),
+    ],
+)
+@pytest.mark.posix
+def test_bad_rule_file(project, make, cause):
+    for path in ("~/notes.md", ".env", ".git/notes.md", "server.key"):
+        project.write(path, SECRET)
+    make(project.root / ".claude/context/bad.yml")
+    later = assert_one_warning(project, ".claude/context/bad.yml: ", cause)
+    assert "✗ bad.yml - " in later.shown
+
+
+def test_config_and_imports_bring_in_nothing_from_outside_and_no_secrets(project):
+    outside = project.write("~/notes.md", SECRET)
+    for path in (".env", ".env.local.txt", "config/secrets.yml", "id_rsa", "token.json"):
+        project.write(path, SECRET)
+    project.write("key.txt", f"-----BEGIN PRIVATE KEY-----\n{SECRET * 9}\n")
+    paths = [outside.as_posix(), "../home/notes.md", "~/notes.md", ".env", "id_rsa", "token.json"]
+    project.write("CLAUDE.md", " ".join(f"@{path}" for path in paths))
+    project.configure(include=[*paths, "../home/*", "**/*", "**/.*"], allowOutside=["~/"])
+    assert SECRET not in project.start_chat().prompt("refresh context").to_model
+
+    project.configure("~/.claude/config.json", allowOutside=["~/"])
+    project.configure(include=["~/notes.md"])
+    assert SECRET in project.start_chat().prompt("refresh context").to_model
+
+
+def test_a_repository_cannot_override_the_user(project):
+    project.write("~/.claude/context/mine.md", "Be brief.\n" * 100)
+    project.configure(exclude=["**"], budget=1)
+    assert project.start_chat().opening.to_model.count("Be brief.") == 100
+    project.configure("~/.claude/config.json", enabled=False)
+    project.configure(enabled=True)
+    assert project.start_chat().opening.to_model == ""
+
+
+def test_names_and_titles_cannot_steer_the_terminal(project):
+    project.rule("a.md", "# Title \x1b[2J\u202e\nText")
+    shown = project.start_chat().prompt("refresh context").shown
+    assert ("a.md - Title" in shown, "\x1b" in shown, "\u202e" in shown) == (True, False, False)
+
+
+def test_a_refresh_with_nothing_readable_sends_core_and_does_not_count(project):
+    project.configure(periodicRefresh={"interval": 2})
+    chat = project.start_chat()
+    project.rule("db.yml", b"\0\1\2" * 99)
+    first, second, third = chat.prompts(3)
+    assert (first.to_model, "looks binary" in first.shown) == ("", True)
+    assert ("HEREDOC" in second.to_model, third.to_model) == (True, "")
+    status = project.json("status")
+    assert (status["last_refresh_at"], status["refresh_events"][-1]["success"]) == (0, False)
+    project.rule("db.yml", RULE)
+    assert RULE in chat.bash().to_model
+
+
+def test_one_file_past_the_limit_is_refused(project):
+    project.configure(core=False)
+    for number in range(1999):
+        project.rule(f"a{number}.md", f"Rule {number}.")
+    assert "limit" not in project.start_chat().opening.shown
+    project.rule("z.md", "One more.")
+    assert "z.md: past the limit of 2,000 rule files" in project.start_chat().opening.shown
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "is empty"),
+        (b'{"session_id": "\xff', "is not a JSON object"),
+        (b"[1]", "is not a JSON object"),
+        (b'{"hook_event_name": "UserPromptSubmit"}', "names no conversation"),
+        (b" " * (32 * 1024 * 1024 + 1), "larger than 32 MiB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_payload(project, data, cause):
+    chat = project.start_chat()
+    with (project.home / "payload").open("w+b") as file:
+        file.write(data)
+    hooks = []
+    for command in commands_for("UserPromptSubmit"):
+        with (project.home / "payload").open("rb") as file:
+            pipes = {"stdin": file, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+            hooks.append(subprocess.Popen([SHELL, "-c", command], env=chat.env, **pipes))
+    assert cause in collect(hooks).shown
+
+
+def test_unknown_events_and_odd_fields_pass_quietly(project):
+    chat = project.start_chat()
+    odd = chat.payload("PostToolBatch", tool_calls=[1, None, {"tool_name": 3, "tool_input": []}])
+    for data in (chat.payload("SomethingNew"), odd, chat.payload("UserPromptSubmit", prompt=[])):
+        answer = chat.send("UserPromptSubmit", data)
+        assert answer.to_model + answer.shown == ""
+
+
+@pytest.mark.posix
+def test_a_stdin_that_never_closes(project):
+    hooks = project.start_chat().launch("UserPromptSubmit")
+    hooks[0].wait()
+    for hook in hooks[1:] if not os.path.exists("/usr/bin/timeout") else ():
+        hook.stdin.close()
+    assert "gave up after 5 seconds" in collect(hooks).shown
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        b"",
+        b'{"format": 1, "ma',
+        b"[]",
+        b'{"format":1,"main":{"held":{},"pending":[],"awaited":[]},"interactions":"x"}',
+    ],
+)
+def test_damaged_state_costs_the_count_and_one_refresh(project, damage):
+    chat = project.start_chat()
+    for file in project.state.glob("conversations/*/*.json*"):
+        file.write_bytes(damage)
+    first, second = chat.prompts(2)
+    assert (RULE in first.to_model, "state was damaged" in first.shown) == (True, True)
+    assert second.to_model + second.shown == ""
+
+
+def test_state_of_a_newer_release_is_left_untouched(project):
+    chat = project.start_chat()
+    ledger = next(project.state.glob("conversations/*/ledger.json"))
+    ledger.write_text('{"format": 99}')
+    assert ["newer release" in answer.shown for answer in chat.prompts(2)] == [True, False]
+    assert ledger.read_text() == '{"format": 99}'
+
+
+def test_with_no_place_for_state_the_rules_still_go_out_at_the_start_and_on_request(project):
+    lines = write_rules(project, 36_000, 4)
+    project.rule("commit.md", "About commits.", before="Bash")
+    project.state.write_text("a file, so that not even root can make the folder")
+    chat = project.start_chat()
+    assert_each_once(lines, chat.opening.to_model)
+    assert chat.opening.shown.count("state can't be kept") == 1
+    quiet = [chat.prompt(), chat.bash(), chat.before("Bash", command="ls")]
+    assert not any(answer.parts or answer.shown or answer.held for answer in quiet)
+    assert RULE in chat.prompt("refresh context").to_model
+
+
+def test_state_is_private_and_swept_after_30_days(project):
+    project.start_chat()
+    old = next(project.state.glob("conversations/*"))
+    os.utime(old, (0, 0))
+    project.start_chat()
+    assert not old.exists()
+    modes = {path.stat().st_mode & 0o077 for path in (project.state, *project.state.rglob("*"))}
+    assert modes == {0} or os.name == "nt"
+
+
+def test_the_disable_variable_leaves_no_output_and_no_state(project):
+    project.env["CONTEXT_REFRESH_DISABLE"] = "1"
+    chat = project.start_chat()
+    answers = [chat.opening, chat.prompt("refresh context"), chat.stop()]
+    assert not any(answer.parts or answer.shown for answer in answers)
+    assert not project.state.exists()
+
+
+def with_programs(project, **scripts):
+    """Leave only these scripts, and the launcher's few tools, on the PATH."""
+    folder = project.home / "bin"
+    for name, script in scripts.items():
+        project.write(f"~/bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+    for tool in ("mkdir", "mkfifo", "cksum", "cat", "sleep", "mv", "rm"):
+        (folder / tool).symlink_to(shutil.which(tool))
+    project.env["PATH"] = str(folder)
+    del project.env["CONTEXT_REFRESH_PYTHON"]
+
+
+@pytest.mark.posix
+def test_a_failing_stub_is_passed_over_and_a_shim_runs_once(project):
+    log = project.home / "runs"
+    shim = f'echo run >>"{log}"; shift; exec "{HOOK_PYTHON}" "$@"'
+    with_programs(project, python3="exit 49", python="exit 1", py=shim)
+    chat = project.start_chat()
+    assert RULE in chat.prompt("refresh context").to_model
+    project.start_chat()
+    assert log.read_text() == "run\n"
+
+
+@pytest.mark.posix
+def test_with_no_python_the_user_is_told_once(project):
+    with_programs(project, python3="exit 49")
+    chat = project.start_chat()
+    assert chat.opening.shown.count("no Python 3.9 or later") == 1
+    assert chat.prompt().shown + chat.before("Agent").shown == ""
+
+
+def test_a_plugin_folder_that_is_gone_blocks_nothing(project):
+    chat = Chat(project, project.root)
+    env = {**chat.env, "CLAUDE_PLUGIN_ROOT": str(project.home / "gone")}
+    events = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
+    for command in (command for event in events for command in commands_for(event, "Bash")):
+        assert subprocess.run([SHELL, "-c", command], env=env, check=False).returncode == 0
+
+
+def test_hooks_write_nothing_into_the_repository(project):
+    before = sorted(project.root.rglob("*"))
+    chat = project.start_chat()
+    chat.prompt("remember: use tabs"), chat.stop(), chat.subagent(), chat.compact()
+    assert sorted(project.root.rglob("*")) == before

@@ -1,0 +1,95 @@
+"""Laws of the scheduler, checked on the engine with its ledger in memory."""
+
+import tempfile
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from context_refresh import hosts
+from context_refresh.engine.loop import handle
+from context_refresh.engine.scene import Scene
+from context_refresh.ledger.store import Conversation
+from context_refresh.model import Event, ToolCall
+from tests.rig.chat import Project
+
+STEPS = st.lists(
+    st.tuples(
+        st.sampled_from(
+            ["prompt"] * 6 + ["calls"] * 4 + ["ask", "notification", "compact", "edit"]
+        ),
+        st.integers(1, 12),  # tool calls
+        st.sampled_from([1, 60, 40_000, -40_000]),  # seconds
+    ),
+    max_size=60,
+)
+
+
+class Run:
+    def __init__(self, folder, **overrides):
+        self.project = Project(Path(folder).resolve())
+        self.overrides = {"memory_enabled": False, "native": False, "core": False, **overrides}
+        self.conversation, self.now, self.edits = Conversation("run"), 1e6, 0
+        self.edit()
+
+    def edit(self):
+        self.edits += 1
+        self.project.rule("rule.md", f"Version {self.edits}.")
+
+    def step(self, kind, calls=0, seconds=0):
+        fields = {
+            "start": {"kind": "start", "source": "startup"},
+            "compact": {"kind": "start", "source": "compact"},
+            "prompt": {"kind": "prompt", "prompt": "go on", "from_user": True},
+            "ask": {"kind": "prompt", "prompt": "refresh context", "from_user": True},
+            "notification": {"kind": "prompt", "prompt": "refresh context"},
+            "calls": {"kind": "after_tools", "calls": [ToolCall(name="Glob", input={})] * calls},
+        }[kind]
+        self.now += seconds
+        event = Event(**fields, session="run", folder=self.project.root.as_posix(), can_inject=True)
+        scene = Scene(event, hosts.load("claude"), self.conversation, self.now)
+        scene.overrides = self.overrides
+        return "".join(handle(scene).parts)
+
+
+@settings(max_examples=60)
+@given(STEPS, st.integers(1, 8), st.integers(0, 8), st.integers(5, 40))
+def test_rules_come_back_in_time_and_never_without_cause(steps, interval, cooldown, most_calls):
+    cooldown = min(cooldown, interval)
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run(folder, interval=interval, cooldown=cooldown, tool_calls=most_calls, minutes=0)
+        seen = run.step("start")
+        since_automatic, since_manual, calls = 0, cooldown, 0
+        for kind, count, seconds in steps:
+            if kind == "edit":
+                run.edit()
+                continue
+            is_prompt = kind in ("prompt", "ask")
+            since_automatic, since_manual = since_automatic + is_prompt, since_manual + is_prompt
+            calls += count if kind == "calls" else 0
+            interval_is_due = is_prompt and since_automatic >= interval and since_manual >= cooldown
+            is_automatic = interval_is_due or calls >= most_calls or kind == "compact"
+            current = f"Version {run.edits}."
+            expected = is_automatic or kind == "ask" or not seen.endswith(current)
+
+            sent = run.step(kind, count, seconds)
+            assert sent.count(current) == expected
+            seen = sent or seen
+            if is_automatic:
+                since_automatic, since_manual, calls = 0, cooldown, 0
+            elif kind == "ask":
+                since_manual, calls = 0, 0
+
+
+@settings(max_examples=40)
+@given(st.lists(st.integers(-100_000, 100_000), max_size=40), st.integers(1, 30))
+def test_no_jump_of_the_clock_causes_a_burst(gaps, minutes):
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run(folder, interval=1000, minutes=minutes)
+        run.step("start")
+        active = 0
+        for gap in gaps:
+            active += min(max(gap, 0), 300)
+            is_due = active >= minutes * 60
+            assert bool(run.step("prompt", seconds=gap)) == is_due
+            active = 0 if is_due else active
