@@ -8,16 +8,19 @@ from __future__ import annotations
 import json
 import re
 import shlex
+import tempfile
 from collections.abc import Callable
 from typing import NamedTuple
 
 import yaml
 from wcmatch import glob
 
+from context_refresh import hosts
 from context_refresh.base import frontmatter, globs, jsonc, jsonc_edit, shell, yaml_subset
 from context_refresh.base.outline import outline
 from context_refresh.base.sections import sections
 from context_refresh.base.text import count_tokens
+from context_refresh.hosts.transcript import Transcript
 
 REFUSED = object()
 
@@ -182,7 +185,48 @@ _YAML_WORDS = _words(
     "¦---¦...¦~¦null¦yes¦Off¦0¦1¦59¦_¦.¦0x¦0b¦e+3¦+¦.inf¦2001-01-01¦[a, b]¦{a: 1}"
 )
 
+
+def check_transcript(text: str) -> None:
+    """Every adapter reads any rows without raising, and the same in two steps as in one."""
+    lines = [line.rstrip(",") for line in text.split("\n")]
+    data = "".join(f"{{{line}{_closers('{' + line)}\n" for line in lines).encode("utf-8", "replace")
+    with tempfile.NamedTemporaryFile(buffering=0) as file:
+        readers = [Transcript(hosts.load(name), file.name) for name in hosts.HOSTS]
+        file.write(data[: len(data) // 2])
+        first = [list(reader.entries(0)) for reader in readers]
+        file.write(data[len(data) // 2 :])
+        for reader, entries in zip(readers, first):
+            entries += reader.entries(reader.offset)
+            _same(entries, list(reader.entries(0)))
+            assert reader.offset == len(data)
+            assert all(isinstance(e.text, str) and isinstance(e.tokens, int) for e in entries)
+
+
+def _closers(line: str) -> str:
+    """Close what a line left open, or hardly any made-up row would be JSON."""
+    waiting = []
+    for character in line:
+        if character in "{[":
+            waiting.append("}" if character == "{" else "]")
+        elif character in "}]":
+            del waiting[-1:]
+    return "".join(reversed(waiting))
+
+
 TARGETS = {
+    "transcripts": Target(
+        check_transcript,
+        _words(
+            '\n¦},¦],¦{¦"type":"user",¦"type":"assistant",¦"type":"attachment",¦"type":"text",'
+            '¦"type":"tool_use",¦"type":"tool_result",¦"type":"hook_additional_context",'
+            '¦"type":"response_item",¦"type":"event_msg",¦"type":"function_call",¦"type":"gemini",'
+            '¦"type":"message",¦"type":[¦"message":{¦"attachment":{¦"payload":{¦"data":{¦"$patch":{'
+            '¦"content":[{¦"content":"a",¦"content":1,¦"text":"<command-message>",¦"text":null,'
+            '¦"usage":{"input_tokens":7},¦"usage":{"input_tokens":"7"},¦"name":"Bash",¦"input":{'
+            '¦"arguments":"{",¦"toolCalls":[{¦"role":"user",¦"parentUuid":"a",¦"parentUuid":null,'
+            '¦"uuid":"a",¦"subtype":"compact_boundary",¦"isMeta":true,¦"id":[1],¦"\\ud800":0,'
+        ),
+    ),
     "jsonc": Target(
         check_jsonc,
         _words(
