@@ -4,17 +4,19 @@ Survival: each model-labelled conversation is played and then compacted. An inst
 if its labelled quote is among the standing instructions that the model is then sent. A kept line
 is wrong if it overlaps no quote that still holds, so a withdrawn instruction counts as wrong.
 
-Growth: the time of an event in a conversation of 5,000 prompts, over its time in one of 50.
+Growth: the processor time of an event in a conversation of 5,000 prompts, over that in one of 50.
+Every prompt is in the transcript and so reaches memory; to get there sooner, only every tenth also
+runs the prompt hook, unless --hook-every says otherwise.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import resource
 import statistics
 import subprocess
 import tempfile
-import time
 import uuid
 from pathlib import Path
 
@@ -60,10 +62,15 @@ def survival(half: str) -> dict:
     return {**counts, **shares}
 
 
+def processor_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def timed(chat: Chat, event: str, **fields: str) -> float:
     """Run the hook that does an event's work, and return its seconds."""
     payload = chat.payload(event, **fields)
-    began = time.perf_counter()
+    began = processor_seconds()
     done = subprocess.run(
         [SHELL, "-c", commands_for(event)[0]],
         input=payload,
@@ -71,7 +78,7 @@ def timed(chat: Chat, event: str, **fields: str) -> float:
         capture_output=True,
         check=True,
     )
-    seconds = time.perf_counter() - began
+    seconds = processor_seconds() - began
     if "prompt" in fields:
         chat.add_row("user", message={"content": fields["prompt"]})
     if (
@@ -91,14 +98,21 @@ def prompt(chat: Chat, text: str) -> float:
     return seconds
 
 
-def aged_chat(folder: Path, prompts: int) -> Chat:
+def aged_chat(folder: Path, prompts: int, hook_every: int) -> Chat:
     project = Project(folder)
     project.configure(core=False)  # so that one hook carries a whole refresh
     project.rule("style.md", "Prefer small functions.")
     chat = project.start_chat()
     for number in range(prompts):
         text = PROMPTS[number % len(PROMPTS)].format(number)
-        prompt(chat, f"remember: fact{number} matters" if number % 250 == 0 else text)
+        if number % 250 == 0:
+            prompt(chat, f"remember: fact{number} matters")
+        elif number % hook_every == 0:
+            prompt(chat, text)
+        else:
+            chat.add_row("user", message={"content": text})
+    prompt(chat, PROMPTS[1].format(prompts))
+    timed(chat, "Stop", last_assistant_message="Done.")  # captures what is left
     return chat
 
 
@@ -110,15 +124,15 @@ def one_round(chat: Chat, number: int) -> dict[str, float]:
     return times
 
 
-def growth(prompts: int) -> dict[str, float]:
+def growth(prompts: int, hook_every: int) -> dict[str, float]:
     """Return the median, for each sort of event, of ratios taken side by side."""
     ratios: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        old = aged_chat(folder / "old", prompts)
+        old = aged_chat(folder / "old", prompts, hook_every)
         for number in range(ROUNDS):
             if number % ROUNDS_PER_YOUNG_CHAT == 0:
-                young = aged_chat(folder / f"young{number}", 50)
+                young = aged_chat(folder / f"young{number}", 50, hook_every)
             order = (old, young) if number % 2 else (young, old)
             times = {chat: one_round(chat, number) for chat in order}
             for event, seconds in times[old].items():
@@ -130,10 +144,11 @@ def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--half", choices=("heldout", "tune"), default="heldout")
     parser.add_argument("--prompts", type=int, default=5000, help="0 leaves growth out")
+    parser.add_argument("--hook-every", type=int, default=10, metavar="N")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args(argv)
     found = survival(options.half)
-    ratios = growth(options.prompts) if options.prompts else {}
+    ratios = growth(options.prompts, max(1, options.hook_every)) if options.prompts else {}
     if options.json:
         print(json.dumps({options.half: found, "growth": ratios}, indent=2))
         return 0
