@@ -60,7 +60,7 @@ class Handler(BaseHTTPRequestHandler):
 class Terminal:
     """One conversation. The host starts at the first `say`.
 
-    A subclass gives NAME, FLAGS, ONE_SHOT, prepare, respond, texts_of, shell, write_file,
+    A subclass gives its command lines, prepare, respond, texts_of, shell, write_file,
     delegate, compact, is_ready and turn_has_ended.
     """
 
@@ -147,6 +147,14 @@ class Terminal:
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         self.wait("the input box", self.is_ready)
+        self._wait_for_quiet()
+
+    def _wait_for_quiet(self):
+        """A host that is still loading may take a prompt twice, or not at all."""
+        deadline, size = time.monotonic() + 10, -1
+        while size != len(self.output) and time.monotonic() < deadline:
+            size = len(self.output)
+            time.sleep(1)
 
     def stop(self):
         if self._process:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from context_refresh import hosts
 from context_refresh.hosts import codex, copilot
-from tests.hosts.dialects import DIALECTS, Copilot, Cursor, VSCode, commands_in
+from tests.hosts.dialects import DIALECTS, Copilot, Cursor, Gemini, VSCode, commands_in
 from tests.rig.chat import PLUGIN
 
 
@@ -109,6 +109,21 @@ def test_copilot_gets_after_a_tool_no_more_than_it_would_cut(project):
     assert 0 < len(refresh.to_model.encode()) <= 10_000
     assert "long.yml" in refresh.to_model
     assert "outline" in refresh.shown
+
+
+def test_gemini_gets_no_more_than_fits_beside_a_shell_result(project):
+    project.configure(periodicRefresh={"toolCalls": 1})
+    project.rule("long.yml", "".join(f"rule_{n}: keep clause {n} in mind\n" for n in range(1000)))
+    host = Gemini(project)
+    opened(host)
+
+    def after(size):
+        result = {"llmContent": "x" * size}
+        return host.event(host.AFTER, tool_name="run_shell_command", tool_response=result).to_model
+
+    assert after(39_000) == ""
+    assert "rule_999:" in after(100)
+    assert 0 < len(after(20_000)) < 20_000
 
 
 def test_cursor_running_claude_codes_hooks_gets_the_rules_once(project):

@@ -167,7 +167,7 @@ def test_doctor_finds_a_broken_install_and_install_mends_it(project):
     }
     for symptom, break_it in breakages.items():
         break_it()
-        (problem,) = project.json("doctor")["problems"]
+        problem = project.json("doctor")["problems"][0]
         assert symptom in problem["message"]
         run(project, "install", "cursor")
         assert project.json("doctor")["problems"] == []

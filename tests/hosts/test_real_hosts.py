@@ -31,6 +31,9 @@ def test_rules_arrive_when_due_and_at_no_other_time(host, project):
     settings = project.home / host.SETTINGS[2:]
     before = settings.read_bytes()
     host.install()
+    installed = settings.read_bytes()
+    assert project.cli("install", host.NAME).returncode == 0  # with nobody to answer a question
+    assert settings.read_bytes() == installed
     project.configure(periodicRefresh={"interval": 3, "toolCalls": 3}, memory={"enabled": False})
     project.rule("style.yml", "indent: TABS-ONLY\n")
     project.rule("db.yml", "migrations: reversible\n")
@@ -55,6 +58,9 @@ def test_rules_arrive_when_due_and_at_no_other_time(host, project):
     assert copies(long_turn, "TABS-ONLY") == copies(long_turn, MARK) == [0, 0, 0, 1, 0]
     assert "FOREIGN-FILE" not in long_turn.model_text
     assert project.json("status")["interaction_count"] == 6
+
+    pinning = host.say(f"{host.COMMAND_MARK}context-refresh:pin PINNED-FACT holds")
+    assert "Memory is off" in pinning.new_text
 
     host.stop()
     assert project.cli("uninstall", host.NAME).returncode == 0
@@ -91,6 +97,15 @@ def test_long_rules_pins_conditions_compaction_and_subagents(host, project):
     assert "Never touch the BILLING tables" in ours
     assert "HELPER-RULE" not in after.model_text
 
+    project.configure(core=False, periodicRefresh={"toolCalls": 1})
+    refresh = host.say("keep going", host.write_file("db/b.txt", "x")).steps[1]
+    assert (LONG_RULES[-1] in refresh) == (host.NAME != "copilot")  # it cuts at 10 KB
+    project.configure(core=False)
+
+    host.stop()
+    host.start(*host.RESUME)
+    assert host.say("welcome back").model_text.count(MARK) == after.model_text.count(MARK) + 1
+
     host.say("hand it over", host.delegate("look around"), host.shell("echo working"))
     host.wait("the subagent's rules", lambda: "HELPER-RULE" in str(host.requests[-4:]))
 
@@ -100,6 +115,24 @@ def test_the_project_scope_reaches_the_model_once(host, project):
     assert "keep that change out of commits" in host.install("--scope", "project").stdout
 
     assert host.ask_once("one").count("TABS-ONLY") == 1
+
+
+def test_codex_runs_the_hooks_once_the_user_has_reviewed_them(project):
+    project.rule("style.yml", "indent: TABS-ONLY\n")
+    with Codex(project) as host:
+        settings = project.home / host.SETTINGS[2:]
+        before = settings.read_text()
+        assert "/hooks" in host.install().stdout
+        assert "review" in project.json("doctor")["problems"][0]["message"]
+
+        host.start_and_trust_hooks()
+        assert project.json("doctor")["problems"] == []
+        assert copies(host.say("one"), "TABS-ONLY") == [1]
+
+        host.stop()
+        project.cli("uninstall", "codex")
+        added = settings.read_text().removeprefix(before)
+        assert all(table.startswith("tui") for table in added.split("[")[1:])  # the host's own
 
 
 @pytest.mark.parametrize("kind", [Codex, Copilot], ids=lambda kind: kind.NAME)

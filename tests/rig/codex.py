@@ -32,6 +32,8 @@ class Codex(Terminal):
     NAME = "codex"
     SETTINGS = "~/.codex/config.toml"
     INSTRUCTIONS = "AGENTS.md"
+    COMMAND_MARK = "$"
+    RESUME = ("resume", "--last")
     ONE_SHOT = ("exec", "--dangerously-bypass-hook-trust")
     # The last is how Codex lets automation run hooks that nobody has reviewed.
     FLAGS = ("--no-daemon", "--no-alt-screen", "--dangerously-bypass-hook-trust")
@@ -82,8 +84,20 @@ class Codex(Terminal):
         self.turns += 1
         self.submit("/compact", self.turn_has_ended)
 
+    def start_and_trust_hooks(self):
+        """Start as a person does, and choose to trust the hooks in the host's own dialog."""
+        self.FLAGS = self.FLAGS[:-1]
+        self.start()
+        time.sleep(1)
+        self.press("2")
+        time.sleep(1)
+        self.press("\r")
+        settings = self.project.home / self.SETTINGS[2:]
+        self.wait("the review", lambda: ":stop:" in settings.read_text())
+
     def is_ready(self):
-        return "mock-model" in self.screen()
+        is_reviewing = "--dangerously-bypass-hook-trust" not in self.FLAGS
+        return ("trust" if is_reviewing else "mock-model") in self.screen().lower()
 
     def turn_has_ended(self):
         transcripts = self.project.home.glob(".codex/sessions/**/*.jsonl")

@@ -11,6 +11,8 @@ class Copilot(Terminal):
     SETTINGS = "~/.copilot/settings.json"
     INSTRUCTIONS = ".github/copilot-instructions.md"
     FLAGS = ("--allow-all", "--no-auto-update", "--disable-builtin-mcps", "--screen-reader")
+    COMMAND_MARK = "/"
+    RESUME = ("--continue",)
     ONE_SHOT = (*FLAGS, "-p")
 
     def prepare(self, url):

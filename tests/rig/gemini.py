@@ -21,6 +21,8 @@ class Gemini(Terminal):
     SETTINGS = "~/.gemini/settings.json"
     INSTRUCTIONS = "GEMINI.md"
     FLAGS = ("--model", "gemini-2.5-pro", "--approval-mode", "yolo")
+    COMMAND_MARK = "/"
+    RESUME = ("--resume", "latest")
     ONE_SHOT = (*FLAGS, "-p")
 
     def prepare(self, url):

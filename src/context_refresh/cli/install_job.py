@@ -52,9 +52,7 @@ class Job:
         was_registered = self.is_registered()
         if record["from_elsewhere"] and not record["status_line"]:
             return []
-        # A host that asks for consent has it already; what it runs is the copy.
-        is_settled = was_registered and (self.setup.asks or record["from_elsewhere"])
-        commands = () if is_settled else self.setup.add
+        commands = () if record["from_elsewhere"] else self.setup.add
         steps = [f"copy the plugin to {store.plugin_copy()}", *self._describe(commands, text)]
         if dry_run:
             return steps
@@ -90,6 +88,9 @@ class Job:
             steps.append(f"delete {store.folder()}")
         if not dry_run:
             self._run_keeping_layout(commands, text, asks=False)
+            left = peek_text(self.file)
+            if self.setup.tidy and self.setup.tidy(left) != left:
+                save_like_before(self.file, self.setup.tidy(left))
             self._remove_what_was_made(self.record["made"] if self.record else [])
             store.write_installs(self.others)
         return steps or ["forget the install"]

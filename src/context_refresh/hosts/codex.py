@@ -136,6 +136,7 @@ def hooks(plugin_word: str) -> dict[str, object]:
 
 
 def setup(target: Target) -> Setup:
+    import re
     from pathlib import Path
 
     from context_refresh.hosts import setup as how
@@ -159,6 +160,12 @@ def setup(target: Target) -> Setup:
         is_reviewed = f'[hooks.state."{how.PLUGIN_ID}' in how.peek_text(config)
         return None if is_reviewed else ("Codex skips the hooks until you review them", review)
 
+    def without_reviews(text: str) -> str:
+        ours = rf'\n*^\[hooks\.state\."{how.PLUGIN_ID}:.*\](\n\w+ = .*)*'
+        tidied = re.sub(ours, "", text, flags=re.MULTILINE)
+        is_alone = tidied != text and "[hooks.state." not in tidied
+        return re.sub(r"\n*\[hooks\.state\](?=\s*(\[|$))", "", tidied) if is_alone else tidied
+
     return how.Setup(
         title="Codex CLI",
         program="codex",
@@ -172,6 +179,7 @@ def setup(target: Target) -> Setup:
             ("plugin", "marketplace", "remove", how.PLUGIN),
         ],
         is_registered=lambda: table() is not None,
+        tidy=without_reviews,
         fault=fault,
         advice=advice,
     )

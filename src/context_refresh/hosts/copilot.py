@@ -43,6 +43,7 @@ _TOOL_NAMES = {
     "skill": "Skill",
 }
 _NOTIFICATIONS = ("<system_notification>", "<system_reminder>")
+_INVOKED = 'The user explicitly invoked the "/'
 _ROOM_AFTER_A_TOOL = 10_000
 
 branch_point = defaults.no_branch_point
@@ -74,7 +75,7 @@ def guest(payload: dict[str, Any]) -> str | None:
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     if hint not in _KINDS.values():
         return None
-    agent, prompt = text_at(payload, "agentId"), text_at(payload, "prompt")
+    agent, prompt = text_at(payload, "agentId"), _as_typed(text_at(payload, "prompt"))
     session = (agent and text_at(payload, "parentAgentId")) or text_at(payload, "sessionId")
     # A subagent's first prompt brings its task, and comes for kinds that have no start event.
     kind = "subagent_start" if agent and hint == "prompt" else hint
@@ -100,6 +101,15 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         can_inject=hint in ("start", "prompt", "after_tools"),
         room=_ROOM_AFTER_A_TOOL if kind == "after_tools" else 0,
     )
+
+
+def _as_typed(prompt: str) -> str:
+    """A slash command reaches the hook already expanded into its skill."""
+    if not prompt.startswith(_INVOKED):
+        return prompt
+    command = prompt[len(_INVOKED) :].partition('"')[0]
+    arguments = prompt.partition("\nARGUMENTS: ")[2].rpartition("\n</skill-context>")[0]
+    return f"/{command} {arguments}".strip()
 
 
 def _call(name: str, raw: object, call_id: str = "") -> ToolCall:

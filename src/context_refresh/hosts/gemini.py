@@ -39,6 +39,7 @@ _TOOL_NAMES = {
     "exit_plan_mode": "ExitPlanMode",
 }
 _OURS = "<hook_context>"
+_LONGEST_RESULT, _LEAST_ROOM = 39_900, 8_000
 _TAIL = 64 * 1024
 
 guest = defaults.no_guest
@@ -52,7 +53,7 @@ def _home() -> str:
 def traits() -> Traits:
     return Traits(
         part_size=defaults.UNCAPPED,
-        hold_size=36_000,  # a longer result is moved to a file
+        hold_size=_LONGEST_RESULT,
         instruction_names=(("GEMINI.md",),),
         user_instructions=(f"{_home()}/GEMINI.md",),
         reads_subfolders=True,
@@ -73,6 +74,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     prompt = text_at(payload, "prompt") if kind == "prompt" else ""
     if prompt.startswith(_OURS):  # with -p, other extensions' start text is put in front
         prompt = prompt.rpartition("</hook_context>")[2].lstrip()
+    room = _room_after(tool, payload) if kind == "after_tools" else defaults.UNCAPPED
     return Event(
         kind=kind,
         name=name,
@@ -80,7 +82,8 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         source=text_at(payload, "source"),
         folder=text_at(payload, "cwd"),
         cwd=text_at(payload, "cwd"),
-        transcript="" if delegation else transcript,
+        # The start of a resumed conversation names a new file, which is then thrown away.
+        transcript="" if delegation or kind == "start" else transcript,
         agent=text_at(delegation, "id") or MAIN,
         agent_type=text_at(delegation, "args", "agent_name"),
         prompt=prompt,
@@ -88,8 +91,18 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         reply=text_at(payload, "prompt_response"),
         calls=calls,
         # Not at the start: with -p that text joins the prompt, which a resume then drops.
-        can_inject=kind in ("prompt", "after_tools"),
+        can_inject=kind == "prompt" or (kind == "after_tools" and room >= _LEAST_ROOM),
+        room=max(room, _LEAST_ROOM),
     )
+
+
+def _room_after(tool: str, payload: dict[str, Any]) -> int:
+    """Our text joins the result, and the host cuts a long one from the shell or an MCP server."""
+    if tool != "run_shell_command" and not tool.startswith("mcp_"):
+        return defaults.UNCAPPED
+    result = object_at(payload, "tool_response")
+    parts = [text_at(part, "text") for part in list_at(result, "llmContent")]
+    return _LONGEST_RESULT - sum(map(len, [text_at(result, "llmContent"), *parts]))
 
 
 def _running_subagent(transcript: str, payload: dict[str, Any]) -> object:
@@ -184,52 +197,6 @@ def branch_point(row: dict[str, Any]) -> tuple[bytes, ...] | None:
 
 
 def setup(target: Target) -> Setup:
-    import json
-    from pathlib import Path
+    from context_refresh.hosts import gemini_setup
 
-    from context_refresh import __version__
-    from context_refresh.base import places
-    from context_refresh.hosts import setup as how
-
-    def entry(kind: str) -> object:
-        command = how.hook_command(target.plugin_word, NAME, kind)
-        hook = {"name": how.PLUGIN, "type": "command", "command": command, "timeout": 10_000}
-        return {"hooks": [hook]}
-
-    hooks = {event: entry(kind) for event, kind in _KINDS.items()}
-    if target.project:  # its extensions are installed for the user
-        file = target.project / ".gemini/settings.json"
-        advice = "Gemini CLI runs a project's hooks only in a folder that you have trusted."
-        return how.Setup("Gemini CLI", file, NAME, edits=how.hook_edits(hooks), advice=advice)
-
-    # An extension needs a root of its own: Gemini warns of every foreign event in hooks.json.
-    root, home = target.plugin.with_name(NAME), Path(_home())
-    files = {
-        root / "gemini-extension.json": json.dumps({"name": how.PLUGIN, "version": __version__}),
-        root / "hooks/hooks.json": json.dumps({"hooks": {e: [h] for e, h in hooks.items()}}),
-    }
-    for skill in sorted(Path(places.plugin_root(), "skills").glob("*/SKILL.md")):
-        name, about = skill.parent.name, how.peek_text(skill).partition("\ndescription: ")[2]
-        fields = {
-            "description": about.partition("\n")[0],
-            "prompt": f"/{how.PLUGIN}:{name} {{{{args}}}}",  # the hook answers it
-        }
-        lines = (f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
-        files[root / f"commands/{how.PLUGIN}/{name}.toml"] = "".join(lines)
-
-    def fault() -> tuple[str, str] | None:
-        if fastjson.value_at(how.peek(home / "settings.json"), "hooksConfig", "enabled") is False:
-            return "hooksConfig.enabled keeps the plugin from running", "remove that setting"
-        return None
-
-    return how.Setup(
-        title="Gemini CLI",
-        program=NAME,
-        settings=home / "settings.json",
-        files=files,
-        add=[("extensions", "install", str(root))],
-        remove=[("extensions", "uninstall", how.PLUGIN)],
-        asks=True,
-        is_registered=(home / "extensions" / how.PLUGIN / "gemini-extension.json").is_file,
-        fault=fault,
-    )
+    return gemini_setup.setup(target, _home(), _KINDS)

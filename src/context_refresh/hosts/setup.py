@@ -49,6 +49,7 @@ class Setup:
     files: Mapping[Path, str] = field(default_factory=dict)  # ours, beside the plugin's copy
     add: Sequence[Sequence[str]] = ()  # arguments for the program
     remove: Sequence[Sequence[str]] = ()  # undoes `add`, last step first
+    tidy: Callable[[str], str] | None = None  # takes what `remove` left out of other settings
     asks: bool = False  # adding puts a question to the user
     is_registered: Callable[[], bool] | None = None  # by default, whether the edits are in place
     fault: Callable[[], tuple[str, str] | None] = lambda: None  # why hooks can't run, and the fix
