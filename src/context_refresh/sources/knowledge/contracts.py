@@ -95,6 +95,10 @@ def _read(reader: Reader, path: str, trusted: bool, agent: str) -> dict[str, Any
     if not contract or not all(source["source"] for source in sources):
         cause = f"{CONTRACT_KEY} has an entry that is not understood"
         faults.append([cause, "list `- source: PATH` entries under required: and conditional:"])
+    conditional = map(values.mapping, values.entries(contract.get("conditional")))
+    if any(isinstance(entry.get("condition"), (dict, list)) for entry in conditional):
+        cause = f"{CONTRACT_KEY} has a condition that is not text, so it is ignored"
+        faults.append([cause, "put paths:, topics: and exists: beside condition:, not in it"])
     if len(sources) > _MOST_SOURCES:
         cause = f"{CONTRACT_KEY} has over {_MOST_SOURCES} sources, and only the first are read"
         faults.append([cause, "name folders instead of their files"])
@@ -121,14 +125,12 @@ def _source(entry: object, is_required: bool) -> dict[str, object]:
     from context_refresh.base.globs import split_list
 
     fields = values.mapping(entry) or {"source": entry}
-    condition = fields.get("condition", fields.get("when"))
-    fields = {**fields, **values.mapping(condition)}
     paths = values.texts(fields.get("paths"))
     return {
-        "source": values.relative_path(fields.get("source") or fields.get("path"))[:1000],
+        "source": values.relative_path(fields.get("source"))[:1000],
         "is_required": is_required,
         "level": values.number(fields.get("level")) or 0,
-        "condition": one_line(values.text(condition) or values.text(fields.get("state")), 500),
+        "condition": one_line(values.text(fields.get("condition")), 500),
         "exists": values.relative_path(fields.get("exists")),
         "paths": [glob for written in paths for glob in split_list(written)],
         "topics": values.phrases(fields.get("topics")),
