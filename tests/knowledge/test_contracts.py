@@ -1,4 +1,9 @@
+import json
+
 import pytest
+from click.testing import CliRunner
+
+from context_refresh.cli.main import main
 
 LOADED, PENDING = "Conditional (loaded)", "Conditional (pending)"
 STATE = ".claude/workspace/state/session.yaml"
@@ -64,8 +69,9 @@ def test_a_missing_source_is_unticked_and_the_rest_loads(shop):
         ("condition: workflow.current_phase != design", False),
         ("condition: workflow.current_phase in [plan, 'design'] and not session.debug_mode", True),
         ("condition: session.debug_mode || lock.held_by == 'a or b'", False),
-        ("condition: {topics: [invoice], state: session.debug_mode == false}", True),
-        ("condition: {topics: [invoice], exists: docs/other.md}", False),
+        ("topics: [invoice]\n    condition: session.debug_mode == false", True),
+        ("topics: [invoice]\n    exists: docs/other.md", False),
+        ("when: session.debug_mode == false", False),
         ("condition: When the design is in doubt", False),
     ],
 )
@@ -119,3 +125,20 @@ def test_an_agent_is_known_by_its_name_rather_than_its_file(shop):
     file.rename(file.with_name("other.md"))
     assert shop.paths("--agent", "dev") == ["a.md"]
     assert shop.run("load", "--agent", "other").exit_code == 1
+
+
+def test_a_condition_that_is_not_text_is_reported_and_its_source_stays_pending(shop):
+    shop.write("docs/guide.md", "GUIDE\n")
+    shop.agent("dev", "conditional: [{source: docs/guide.md, condition: {topics: [invoice]}}]")
+    (problem,) = shop.problems()
+    assert "has a condition that is not text" in problem
+    assert len(shop.report("dev", "store the invoice")[PENDING]) == 1
+
+
+def test_preview_lists_a_source_of_two_contracts_once(shop):
+    shop.write("docs/guide.md", "GUIDE\n")
+    shop.agent("dev", "conditional: [{source: docs/guide.md, topics: [invoice]}]")
+    shop.agent("tester", "conditional: [{source: docs/guide.md, paths: db/**}]")
+    result = CliRunner().invoke(main, ["preview", "--json", "--project", str(shop.root)])
+    names = [item["name"] for item in json.loads(result.stdout)["items"]]
+    assert names.count("knowledge:docs/guide.md") == 1

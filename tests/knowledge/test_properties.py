@@ -43,22 +43,31 @@ def library_of(shop, cache=""):
     return Library(project, Settings(), Reader([project.root]), cache)
 
 
-def write_pack(shop, titles, keywords=()):
+def write_pack(shop, titles, keywords=(), body=""):
     shutil.rmtree(shop.root / ".claude", ignore_errors=True)
-    parts = (f"{'#' * level} {title}\n\n<{n}>\n" for n, (level, title) in enumerate(titles))
+    parts = (f"{'#' * level} {title}\n\n<{n}> {body}\n" for n, (level, title) in enumerate(titles))
     shop.pack_file("ops/a.md", "<top>\n" + "\n".join(parts))
     if keywords:
         index = [{"keywords": keywords, "file": "a.md"}]
         shop.pack_file("ops/manifest.yaml", yaml.safe_dump({"semantic_index": index}))
 
 
+def test_only_required_files_count_as_missing(shop):
+    shop.pack_file("ops/manifest.yaml", "files: [a.md, b.md, {path: c.md, required: false}]")
+    shop.pack_file("ops/a.md", "Text.")
+    (problem,) = library_of(shop).missing_files()
+    assert problem.file == ".claude/knowledge/ops/b.md"
+
+
 def test_the_prefilter_passes_every_prompt_that_loads_something(shop):
     loads = []
 
     @seeded
-    @given(headings, st.lists(phrases, max_size=2), st.lists(tasks, min_size=4, max_size=4))
-    def check(titles, keywords, prompts):
-        write_pack(shop, titles, keywords)
+    @given(
+        headings, st.lists(phrases, max_size=2), phrases, st.lists(tasks, min_size=4, max_size=4)
+    )
+    def check(titles, keywords, body, prompts):
+        write_pack(shop, titles, keywords, body)
         library = library_of(shop)
         for prompt in prompts:
             if library.for_task(prompt, {}):

@@ -24,7 +24,10 @@ def add_to_catalog(
     scene: Scene, catalog: Catalog, settings: Settings, reader: Reader
 ) -> list[Problem]:
     library = _library(scene, catalog.project, settings, twin(reader))
-    catalog.items += library.survey(scene.ledger.knowledge)
+    items = library.survey(scene.ledger.knowledge)
+    if not scene.event.session:  # a command's report, with no subagents to tell apart
+        items = list({item.name: item for item in items}.values())
+    catalog.items += items
     reader.watched.update(library.space.reader.watched)
     catalog.has_knowledge, catalog.knowledge_cues = True, library.cues()
     return library.problems

@@ -1,7 +1,8 @@
 """The prefilter: could this prompt select any knowledge? It runs on every prompt.
 
-A cue is a line of stems, all of which a prompt must have. The lines are sorted, so that a
-prompt's words are looked up by bisection and the text is never parsed.
+A cue is a run of stems, all of which a prompt must have. Cues are filed in buckets by their first
+stem, so that the text is never parsed. It is stored as JSON, where a line end would be slow to
+read, so its separators are punctuation, which no stem has.
 """
 
 from __future__ import annotations
@@ -10,30 +11,48 @@ from context_refresh.base.words import singular, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
 UNSPACED = "\u0e00"  # from here on, scripts are written without spaces between words
+_PARTICLES = ("back", "down", "in", "off", "out", "over", "up")
 _IRREGULAR = {"sold": "sell", "paid": "pay", "held": "hold", "uilt": "uild", "rote": "rite"}
 _LONGEST_END = 4000  # people put the request before or after what they paste
+_BUCKETS = 251
 
 
 def is_cued(cues: str, prompt: str) -> bool:
     text = ends_of(prompt)
     present = set(positions(text))
-    for word in present:
-        for line in _lines_from(cues, f"{word} "):
-            if not line.startswith(f"{word} "):
-                break
-            if present.issuperset(line.split()):
-                return True
-    if text.isascii():
+    buckets = cues.split("|")
+    if len(buckets) <= _BUCKETS:
         return False
-    joined = "".join(words(text))
-    return any(line[1:].strip() in joined for line in _lines_from(cues, UNSPACED))
+    for word in present:
+        bucket = buckets[_bucket_of(word)]
+        if f",{word} " in bucket and any(
+            present.issuperset(cue.split()) for cue in bucket.split(",")[1:]
+        ):
+            return True
+    if any(is_hinted(hints, present) for hints in buckets[_BUCKETS + 1 :]):
+        return True
+    joined = "" if text.isascii() else "".join(words(text))
+    return bool(joined) and any(cue[1:-1] in joined for cue in buckets[_BUCKETS].split(",")[1:])
 
 
-def compile_cues(cues: Iterable[str]) -> str:
-    return "".join(sorted({f"{cue} \n" for cue in cues}))
+def is_hinted(hints: str, present: set[str]) -> bool:
+    """Tell whether a prompt has a word that a pack declares, and two words of one section."""
+    declared, *sections = hints.split(",")
+    return not present.isdisjoint(declared.split()) and any(
+        len(present.intersection(section.split())) >= 2 for section in sections
+    )
+
+
+def compile_cues(cues: Iterable[str], hints: Iterable[str]) -> str:
+    buckets: list[list[str]] = [[] for _ in range(_BUCKETS + 1)]
+    for cue in dict.fromkeys(cues):
+        number = _BUCKETS if cue.startswith(UNSPACED) else _bucket_of(cue.partition(" ")[0])
+        buckets[number].append(f",{cue} ")
+    text = "|".join([*map("".join, buckets), *filter(None, hints)])
+    return text if text.strip("|") else ""
 
 
 def ends_of(prompt: str) -> str:
@@ -46,6 +65,8 @@ def stem(word: str) -> str:
     """Return a form that "cache", "caches", "cached" and "caching" share."""
     if len(word) < 4:
         return singular(word) if word.endswith("y") else word
+    if word == "them":  # which would be the stem of "theme" too
+        return "thei"
     word = singular(word[:-4] + _IRREGULAR.get(word[-4:], word[-4:]))
     for ending in ("ing", "ed"):
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("eed"):
@@ -57,7 +78,7 @@ def stem(word: str) -> str:
 
 
 def positions(text: str) -> dict[str, list[int]]:
-    """Return where each stem stands. "roll back" gives "rollback" too, and "OrderId" "order"."""
+    """Return where each stem stands. "rolled back" gives "rollback" too, and "OrderId" "order"."""
     found: dict[str, list[int]] = {}
     place, last = 0, ""
     for chunk in text.split():
@@ -67,6 +88,8 @@ def positions(text: str) -> dict[str, list[int]]:
             found.setdefault(stem(word), []).append(place)
             if last:
                 found.setdefault(stem(last + word), []).append(place)
+            if word in _PARTICLES and last.endswith(("ed", "ing")):
+                found.setdefault(stem(stem(last) + word), []).append(place)
             last = word
         if not (chunk[1:].islower() or chunk.isupper()):
             humps = words("".join(f" {c}" if c.isupper() else c for c in chunk))
@@ -79,16 +102,5 @@ def positions(text: str) -> dict[str, list[int]]:
     return found
 
 
-def _lines_from(cues: str, least: str) -> Iterator[str]:
-    low, high = 0, len(cues)
-    while low < high:
-        start = cues.rfind("\n", 0, (low + high) // 2) + 1
-        end = cues.index("\n", start) + 1
-        if cues[start:end] < least:
-            low = end
-        else:
-            high = start
-    while low < len(cues):
-        end = cues.index("\n", low)
-        yield cues[low:end]
-        low = end + 1
+def _bucket_of(word: str) -> int:
+    return int.from_bytes(word.encode(errors="replace"), "big") % _BUCKETS

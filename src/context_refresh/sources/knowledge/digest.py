@@ -9,6 +9,8 @@ from context_refresh.base.text import count_tokens, one_line
 from context_refresh.sources.knowledge import phrases, values
 from context_refresh.sources.knowledge.documents import Document, Part, Resource
 from context_refresh.sources.knowledge.listing import Lister, manifest_in
+from context_refresh.sources.knowledge.packs import SMALL_PACK
+from context_refresh.sources.knowledge.task import subjects_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +20,6 @@ if TYPE_CHECKING:
 
 _MOST_TOPICS = 40
 _MOST_CUES = 5000
-_SMALL_PACK = 40_000  # characters
 _MOST_INDEX_ENTRIES = 500
 _REPEATS_OF_A_FORM = 3  # a heading that recurs so often is a form to fill in, not a subject
 
@@ -60,22 +61,23 @@ class _Digest:
         indexed = bool(self.cues)
         self._add_terms()
         self._add_headings()
-        if not indexed:
-            self._add_proper_names()
         loading = values.mapping(manifest.get("loading"))
         titles = [d.top.title for d in self.documents.values() if d.top.title]
+        description = one_line(values.text(manifest.get("description")) or "; ".join(titles))
+        whole_cues = {cue[1] for cue in self.cues if cue[0] != phrases.FRAGMENT}
         return {
             "manifest": self.manifest_file,
             "id": one_line(values.text(manifest.get("id")), 80),
             "title": one_line(values.text(manifest.get("name")), 80),
-            "description": one_line(values.text(manifest.get("description")) or "; ".join(titles)),
+            "description": description,
             "priority": values.number(loading.get("priority")),
             "auto_load": values.flag(loading.get("auto_load", manifest.get("always_load"))),
             "indexed": indexed,
             "listed": self.files,
             "topics": list(dict.fromkeys(self.topics))[:_MOST_TOPICS],
             "cue_table": "\n".join(map("\t".join, self.cues)),
-            "cue_list": "\n".join(_simplest({cue[1] for cue in self.cues})),
+            "cue_list": "\n".join(_simplest(whole_cues)),
+            "hints": self._hints(description),
             "faults": self.faults,
         }
 
@@ -207,19 +209,31 @@ class _Digest:
             is_telling = is_main or not all(map(phrases.is_plain, cue.split()))
             is_strong = not is_covered and is_telling and (is_main or len(part.above) < 4)
             self._add_cue(phrases.HEADING if is_strong else phrases.MINOR, cue, part)
+            for word in phrases.fragments(cue) if is_main else ():
+                self._add_cue(phrases.FRAGMENT, word, part)
 
-    def _add_proper_names(self) -> None:
-        """In a small pack with no index, let "Redis" lead to the one section that has it."""
+    def _hints(self, description: str) -> str:
+        """Return the words that a small pack declares, and then each section's telling words."""
+        if sum(file.get("tokens", 0) for file in self.files.values()) > SMALL_PACK:
+            return ""
+        notes = [file["description"] for file in self.files.values()]
+        declared = subjects_of(" ".join([system.basename(self.folder), description, *notes]))
         mains = [p for d in self.documents.values() for p in d.top.children or [d.whole]]
-        if len(mains) > _MOST_TOPICS or sum(p.end - p.start for p in mains) > _SMALL_PACK:
-            return
-        homes: dict[str, list[Part]] = {}
-        for part in mains:
-            for cue in sorted(phrases.proper_names(part.body)):
-                homes.setdefault(cue, []).append(part)
-        for cue, parts in list(homes.items())[: 3 * _MOST_TOPICS]:
-            if len(parts) == 1:
-                self._add_cue(phrases.MINOR, cue, parts[0])
+        sections = {part: subjects_of(part.body) for part in mains}
+        seen: set[str] = set()
+        common: set[str] = set()
+        for found in sections.values():
+            common.update(filter(phrases.is_plain, seen & found))
+            seen |= found
+        sections = {part: found - common for part, found in sections.items()}
+        for kind, cue, file, key in self.cues:
+            if kind == phrases.FRAGMENT:
+                declared.add(cue)
+                part = self.documents[file].parts[key]
+                if part not in sections:
+                    sections[part] = subjects_of(part.body) - common
+                sections[part].add(cue)
+        return ",".join(" ".join(sorted(found)) for found in (declared, *sections.values()))
 
     def _add_cue(self, kind: str, cue: str, part: Part) -> None:
         if cue and len(self.cues) < _MOST_CUES:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from context_refresh.base.text import one_line
-from context_refresh.model import make_item
+from context_refresh.base.text import one_line, version_of
+from context_refresh.model import Problem, make_item
 from context_refresh.sources.knowledge.cues import compile_cues
 from context_refresh.sources.knowledge.documents import TIER
 from context_refresh.sources.knowledge.levels import Load, left_out_item, manifest_item
@@ -71,9 +71,27 @@ class Library:
         labels = [name[len(TIER) + 1 :] for name in names if name.startswith(f"{TIER}:")]
         return list(filter(None, map(self._present, labels)))
 
+    def missing_files(self) -> list[Problem]:
+        """Return the files that a pack requires and lacks. Hooks show these in a report alone."""
+        fix = "add the file, or remove its entry"
+        return [
+            Problem(file.shown, f"the pack {pack.name} requires it, but it is not there", fix)
+            for pack in self.shelf.packs
+            for file in pack.files.values()
+            if file.required and file.error == "not found"
+        ]
+
     def cues(self) -> str:
         if self._cues is None:
-            self._cues = compile_cues(cue for pack in self.shelf.packs for cue in cues_of(pack))
+            packs = [pack for pack in self.shelf.packs if pack.tokens]
+            hints = [pack.hints for pack in packs if not pack.on_request]
+            given = (f"{p.name} {p.id} {p.title} {p.on_request or p.cue_list}" for p in packs)
+            self._cues = self.space.index.recall(
+                "cues",
+                lambda _: compile_cues((cue for pack in packs for cue in cues_of(pack)), hints),
+                version_of("\0".join([*given, *hints])),
+            )
+            self.space.index.save()
         return self._cues
 
     def for_task(self, task: str, held: Mapping[str, str]) -> list[Item]:
@@ -119,7 +137,7 @@ class Library:
     def _load_for(self, task: Task, load: Load) -> bool:
         """Load what the task's own words select; tell whether they select anything."""
         every = (Match(self.space, pack, task) for pack in self.shelf.packs if pack.tokens)
-        matches = [match for match in every if match.met or match.is_named]
+        matches = [match for match in every if match.is_near or match.is_named]
         matches.sort(key=lambda match: (not match.is_named, -len(match.met)))
         del matches[_MOST_PACKS_TRIED:]
         rivals = [match for match in matches if not match.pack.on_request]

@@ -1,16 +1,17 @@
 """Which sections a task calls for.
 
-Only a cue selects: a keyword, a scenario, a heading or a pack's name. The words that a task
-shares with a section confirm a doubtful cue, and order what is selected.
+Only what a pack declares selects it. Each section is then weighed: its cues and the words that it
+shares with the task count for it, and the task's words that the pack never uses count against.
 """
 
 from __future__ import annotations
 
 from context_refresh.base import system
 from context_refresh.sources.knowledge import phrases
-from context_refresh.sources.knowledge.cues import UNSPACED, positions
+from context_refresh.sources.knowledge.cues import UNSPACED, is_hinted, positions
+from context_refresh.sources.knowledge.packs import SMALL_PACK
 from context_refresh.sources.knowledge.task import subjects_of
-from context_refresh.sources.knowledge.vocabulary import MECHANICS
+from context_refresh.sources.knowledge.vocabulary import EVERYDAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,13 +22,17 @@ if TYPE_CHECKING:
     from context_refresh.sources.knowledge.task import Task
     from context_refresh.sources.knowledge.workspace import Workspace
 
-# A later group counts only where no earlier one found anything.
-_GROUPS = (
-    (phrases.KEYWORD, phrases.HEADING, phrases.SCENARIO),
-    (phrases.MINOR, phrases.FRAGMENT),
-)
+# A word weighs 1, or half if it is an everyday one. The other figures are on that scale.
+_ENOUGH = 1.5
+_SIGN = 0.5  # for each sign that a lone keyword or heading is meant
+_CERTAIN = 4.0  # a whole phrase or an acronym, which nothing outweighs
+_AGAINST_EVERYDAY, _AGAINST_OTHER = 2.5, 0.75  # if all of a task's words were of that kind
+_CLOSE = 0.75  # of the best score; a section with no cue of its own must come so near
+_SHORT_TASK, _FEWEST_JUDGED, _LONG_TASK = 3, 5, 20  # words
+_LONG_WORD = 8  # letters; a longer word has fewer senses
+
+_STRONG = (phrases.KEYWORD, phrases.HEADING)
 _SLACK = {phrases.KEYWORD: 4, phrases.SCENARIO: 4, phrases.HEADING: 3}
-_SUPPORT = {phrases.KEYWORD: 1.0, phrases.HEADING: 1.0, phrases.MINOR: 1.5, phrases.FRAGMENT: 2.0}
 _LARGEST_SEARCHED = 50_000  # tokens
 _FEWEST_TO_CONFIRM = 15  # words; a shorter section shares none even with a task about it
 _MOST_CUES_TRIED = 60
@@ -35,8 +40,6 @@ _MOST_CUES_TRIED = 60
 
 def cues_of(pack: Pack) -> list[str]:
     """Return the cues by which a prompt can select the pack."""
-    if not pack.tokens:
-        return []
     names = [cue[1] for cue in _name_cues(pack)]
     return names + ([] if pack.on_request else pack.cue_list.splitlines())
 
@@ -51,21 +54,23 @@ class Match:
         names = {cue[1]: cue[0] for cue in _name_cues(pack) if task.has(cue[1], 0)}
         self.is_named = bool(names)
         self.is_called = phrases.CALL in names.values()
-        is_near = task.shares_a_word_with(pack.cue_list)
-        cues = (line.split("\t") for line in pack.cue_table.split("\n")) if is_near else ()
+        has_hint = is_hinted(pack.hints, task.stems)
+        may_meet = UNSPACED in pack.cue_list or not task.stems.isdisjoint(pack.cue_list.split())
+        table = pack.cue_table.split("\n") if has_hint or may_meet else ()
         self.met = [
             cue
-            for cue in cues
+            for cue in (line.split("\t") for line in table if line)
             if task.has(cue[1], _SLACK.get(cue[0], 1))
             and not (cue[1] in names and _only_repeats_the_name(cue))
         ]
+        self.is_near = has_hint or any(cue[0] != phrases.FRAGMENT for cue in self.met)
         self.strength = 0.0
         self._words: dict[Part, set[str]] = {}
 
     def sections(self, is_needed: bool = False, rivals: Iterable[Match] = ()) -> list[Part]:
         """Return the matching sections, best first. `is_needed` says that the pack is selected."""
         is_selected = is_needed or self.is_named
-        if self.pack.on_request and not is_selected:
+        if not self.is_near or (self.pack.on_request and not is_selected):
             return []
         # "exchange rate" is no mention of "exchange"
         longer = [
@@ -75,55 +80,71 @@ class Match:
             if cue[0] in (phrases.KEYWORD, phrases.HEADING) and " " in cue[1]
         ]
         met = [cue for cue in self.met if not any(set(cue[1].split()) < other for other in longer)]
-        for kinds in _GROUPS:
-            scores: dict[Part, float] = {}
-            for kind, cue, file, key in [cue for cue in met if cue[0] in kinds][:_MOST_CUES_TRIED]:
-                part = self._part(file, key)
-                if part and self._is_meant(kind, cue, part, is_selected):
-                    weight = 0 if kind == phrases.SCENARIO else 2 * len(cue.split())
-                    scores[part] = scores.get(part, self.shared(part) if weight else 0) + weight
-            if scores:
-                self.strength = max(scores.values())
-                parts = sorted(scores, key=lambda part: -scores[part])
-                return parts + self._better_neighbour(parts)
-        return self._by_title()
+        met.sort(key=lambda cue: (cue[0] not in _STRONG, " " not in cue[1]))
+        cued: dict[Part, dict[str, float]] = {}
+        scenarios = []
+        for kind, cue, file, key in met[:_MOST_CUES_TRIED]:
+            part = self._part(file, key) if kind != phrases.TITLE else None
+            if part and kind == phrases.SCENARIO:
+                scenarios.append(part)
+            elif part:
+                worths, stems = cued.setdefault(part, {}), cue.split()
+                worth = self._worth(cue, part, is_selected) if kind in _STRONG else 0
+                for word in stems:
+                    worths.setdefault(word, worth / len(stems) or _weight(word))
+        scores = self._weigh(cued)
+        self.strength = max(scores.values(), default=0)
+        parts = [
+            part
+            for part in sorted(scores, key=lambda part: -scores[part])
+            if scores[part] >= _ENOUGH
+            and (
+                scores[part] >= _CLOSE * self.strength
+                or sum(cued.get(part, {}).values()) >= _ENOUGH
+            )
+        ]
+        return parts + scenarios or self._by_title()
 
     def nearest(self, least: float) -> list[Part]:
         """Return the section that shares the most words with the task, if it shares enough."""
-        files = self.pack.readable if self.pack.tokens <= _LARGEST_SEARCHED else []
-        documents = filter(None, map(self.space.document, files))
-        return self._best([p for d in documents for p in d.top.children or [d.whole]], least)
+        return self._best(self._mains(_LARGEST_SEARCHED), least)
 
-    def shared(self, part: Part, but: Iterable[str] = ()) -> float:
-        """Count the words that a section shares with the task; an everyday one counts half."""
-        common = (self.task.subjects & self._words_of(part)).difference(but)
-        return sum(0.5 if phrases.is_plain(word) else 1 for word in common)
+    def shared(self, part: Part) -> float:
+        return sum(map(_weight, self.task.subjects & self._words_of(part)))
 
-    def _is_meant(self, kind: str, cue: str, part: Part, is_selected: bool) -> bool:
-        stems = cue.split()
-        is_doubtful = kind in (phrases.MINOR, phrases.FRAGMENT)
-        if kind == phrases.SCENARIO or not (is_doubtful or phrases.is_plain(cue)):
-            return True
-        subjects = self.task.subjects
-        against = len((subjects & MECHANICS).difference(stems, self._words_of(part)))
-        is_declared = kind == phrases.KEYWORD
-        is_trusted = is_declared and (cue in positions(part.title) or len(subjects) <= 3)
-        is_terse = not is_doubtful and len(self._words_of(part)) < _FEWEST_TO_CONFIRM
-        if (is_trusted or is_terse) and not against:
-            return True
-        if is_selected and not is_doubtful and (is_declared or not against):
-            return True
-        # A long task shares a word or two with anything.
-        wanted = _SUPPORT[kind] + against + len(subjects) // 20 - (len(stems) - 1)
-        return self.shared(part, stems) >= wanted
-
-    def _better_neighbour(self, parts: list[Part]) -> list[Part]:
-        """Return the section beside a matched one that the task is plainly more about."""
-        first = parts[0]
-        beside = (
-            [part for part in first.above[-1].children if part not in parts] if first.key else []
+    def _worth(self, cue: str, part: Part, is_selected: bool) -> float:
+        """Return what a keyword or a heading proves by itself."""
+        if " " in cue or cue.startswith(UNSPACED) or cue in self.task.acronyms:
+            return _CERTAIN
+        signs = (
+            cue in positions(part.title),
+            len(cue) >= _LONG_WORD and cue not in EVERYDAY,
+            len(self.task.subjects) <= _SHORT_TASK,
         )
-        return self._best(beside, max(4, 2 * self.shared(first), len(self.task.subjects) / 3))
+        needs_no_backing = is_selected or len(self._words_of(part)) < _FEWEST_TO_CONFIRM
+        return _weight(cue) + _SIGN * (1 + sum(signs)) + needs_no_backing
+
+    def _weigh(self, cued: dict[Part, dict[str, float]]) -> dict[Part, float]:
+        """Score the sections, given what each word of their cues is worth."""
+        mains, subjects = self._mains(SMALL_PACK), self.task.subjects
+        foreign = subjects.difference(*map(self._words_of, [*mains, *cued]), *cued.values())
+        foreign.difference_update(self.pack.hints.partition(",")[0].split())
+        against = sum(_AGAINST_EVERYDAY if w in EVERYDAY else _AGAINST_OTHER for w in foreign)
+        against /= max(len(subjects), _FEWEST_JUDGED)
+        homes = {word: sum(word in self._words_of(main) for main in mains) for word in subjects}
+        scores = {}
+        for part in dict.fromkeys([*cued, *mains]):
+            worths = cued.get(part, {})
+            shared = sorted((subjects & self._words_of(part)).difference(worths))
+            backing = sum(_weight(word) / max(homes[word], 1) ** 0.5 for word in shared)
+            backing /= max(1, len(subjects) / _LONG_TASK)  # which shares a word with anything
+            scores[part] = sum(worths.values()) + backing - against
+        return scores
+
+    def _mains(self, most_tokens: int) -> list[Part]:
+        files = self.pack.readable if self.pack.tokens <= most_tokens else []
+        documents = filter(None, map(self.space.document, files))
+        return [part for d in documents for part in d.top.children or [d.whole]]
 
     def _by_title(self) -> list[Part]:
         titled = [cue for cue in self.met if cue[0] == phrases.TITLE][:3]
@@ -145,6 +166,10 @@ class Match:
         return self._words[part]
 
 
+def _weight(word: str) -> float:
+    return 0.5 if phrases.is_plain(word) else 1
+
+
 def _only_repeats_the_name(cue: Sequence[str]) -> bool:
     """Tell a heading such as "When to use CQRS", in the pack cqrs, from one that is its subject."""
     return cue[0] == phrases.HEADING and bool(cue[3]) and phrases.keyword_cue(cue[3]) != cue[1]
@@ -153,8 +178,8 @@ def _only_repeats_the_name(cue: Sequence[str]) -> bool:
 def _name_cues(pack: Pack) -> list[Sequence[str]]:
     cues: list[Sequence[str]] = []
     for name in dict.fromkeys(filter(None, (pack.id, pack.title, system.basename(pack.name)))):
-        cues.append((phrases.NAME, phrases.name_cue(name)))
         called = phrases.keyword_cue(name)
+        cues += [(phrases.NAME, called)] if phrases.is_a_name(called) else []
         if called and not called.startswith(UNSPACED) and called != "knowledg":
             cues += [(phrases.CALL, f"{called} {word}") for word in ("pack", "knowledg")]
-    return [cue for cue in cues if cue[1]]
+    return cues

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 LEVEL_1, LEVEL_2, LEVEL_3 = 200, 1500, 5000  # the most tokens of each
+SMALL_PACK = 10_000  # tokens; up to here, all of a pack is weighed against a task
 LEFT_OUT_NOTE = 150
 HEADER = 15  # about what the line above an item costs
 _SMALL_OUTLINE, _FAIR_OUTLINE = 200, 600
@@ -33,9 +34,10 @@ class Pack(Record):
     indexed = False  # its manifest says which task needs what
     trusted = False
     topics: Sequence[str] = ()
-    # Both are texts, which load many times faster than lists do.
+    # These are texts, which load many times faster than lists do.
     cue_table = ""  # a line for each cue: its kind, stems, file and section, between tabs
-    cue_list = ""  # a line of stems for each; a task that meets no line meets no cue
+    cue_list = ""  # a line of stems for each that can select the pack
+    hints = ""  # see cues.is_hinted
     _files: dict[str, Resource] | None = None
 
     @property

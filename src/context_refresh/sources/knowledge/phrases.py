@@ -10,8 +10,8 @@ from context_refresh.sources.knowledge.vocabulary import EVERYDAY, FILLER, STRUC
 KEYWORD = "keyword"  # of the semantic index, or a term of the manifest
 SCENARIO = "scenario"
 HEADING = "heading"  # a main heading that the index does not cover
-MINOR = "minor"  # any other heading, or a name that only one section of a plain folder has
-FRAGMENT = "fragment"  # one telling word of a longer keyword
+MINOR = "minor"  # any other heading
+FRAGMENT = "fragment"  # one word of a longer keyword or heading, or the verb of a noun
 TITLE = "title"  # of a file that has sections
 NAME = "name"  # of the pack
 CALL = "call"  # "the payments pack"
@@ -50,26 +50,18 @@ def heading_cues(title: str) -> list[str]:
     return cues
 
 
-def name_cue(name: str) -> str:
-    """Return the cue for a name, unless people use that name for other things all day."""
-    cue = keyword_cue(name)
-    return "" if is_plain(cue) or all(word in STRUCTURAL for word in cue.split()) else cue
-
-
-def proper_names(text: str) -> set[str]:
-    """Return cues for what a text writes in bold, or with a capital inside a sentence."""
-    prose = "".join(text.split("```")[::2])
-    found = [bold for bold in prose.split("**")[1::2] if len(bold) < 40]
-    for line in prose.split("\n"):
-        said = [] if line.startswith(("#", "|")) else line.split()
-        pairs = zip(said, said[1:])
-        found += [word for last, word in pairs if word[0].isupper() and last.rstrip(",").isalpha()]
-    return {cue for cue in map(name_cue, found) if len(cue) > 2}
+def is_a_name(cue: str) -> bool:
+    """Tell a pack's name from a word that people use for other things all day."""
+    return not (is_plain(cue) or STRUCTURAL.issuperset(cue.split()))
 
 
 def fragments(cue: str) -> list[str]:
+    """Return the words of a phrase, and the verbs of its nouns: "reserve" for "reservation"."""
     stems = cue.split()
-    return [word for word in stems if len(stems) > 1 and len(word) > 3 and not is_plain(word)]
+    found = stems[:] if len(stems) > 1 else []
+    for ending in ("ation", "ion", "ment"):
+        found += [w[: -len(ending)] for w in stems if w.endswith(ending) and w[len(ending) + 4 :]]
+    return [word for word in found if word[2:] and word not in FILLER and word not in STRUCTURAL]
 
 
 def is_plain(word: str) -> bool:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _ROOT_PACK = "knowledge"  # the name for files that lie loose in a knowledge folder
 _DEEPEST_INDEX = 8
+_MOST_HINTS = 40_000  # characters, since every prompt reads them
 
 
 class Shelf:
@@ -41,6 +42,10 @@ class Shelf:
             for folder in self._packs_in(root):
                 self._add(folder, [])
         self.packs = sorted(self._by_folder.values(), key=self._rank)
+        room = _MOST_HINTS
+        for pack in self.packs:
+            room -= len(pack.hints)
+            pack.hints = pack.hints if room >= 0 else ""
 
     def watch(self) -> None:
         """Watch what is likeliest to change a choice first: manifests, then folders, then text."""

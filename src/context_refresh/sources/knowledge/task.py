@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from context_refresh.base.words import words
 from context_refresh.sources.knowledge.cues import UNSPACED, ends_of, positions, stem
-from context_refresh.sources.knowledge.vocabulary import FILLER, STRUCTURAL, VAGUE
+from context_refresh.sources.knowledge.vocabulary import EVERYDAY, FILLER, STRUCTURAL, VAGUE
 
 _UNSPACED_SENTENCE = 8  # characters
 
@@ -13,7 +13,10 @@ class Task:
     def __init__(self, text: str) -> None:
         self.text = ends_of(text)
         self.places = positions(self.text)
+        self.stems = set(self.places)
         self._joined = "".join(words(self.text))
+        capitals = [] if self.text.isupper() else filter(str.isupper, self.text.split())
+        self.acronyms = subjects_of(" ".join(capitals)) - EVERYDAY
         self.subjects = subjects_of(self.text)
 
     @property
@@ -21,9 +24,6 @@ class Task:
         """Tell "add a refund endpoint" from "take a look" and "review the code"."""
         unspaced = sum(character >= UNSPACED for character in self._joined)
         return len(self.subjects - STRUCTURAL) >= 2 or unspaced >= _UNSPACED_SENTENCE
-
-    def shares_a_word_with(self, cues: str) -> bool:
-        return UNSPACED in cues or not self.places.keys().isdisjoint(cues.split())
 
     def has(self, cue: str, slack: int) -> bool:
         """Tell whether the cue's words are all there, with at most `slack` others among them."""

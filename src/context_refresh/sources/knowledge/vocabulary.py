@@ -41,32 +41,27 @@ STRUCTURAL = _stems("""
     understand usage
 """)
 
-# The mechanics of programs and tools: signs that an everyday word has its everyday sense.
-MECHANICS = _stems("""
-    argument array assert async await bash boolean branch browser bundle button cli clone closure
-    comment commit compile compiler console const css debugger decorator dict dictionary directory
-    div docstring editor eslint float folder font function git html indent int integer iterator
-    javascript js json jsx lambda lexer lint linter list loop markdown mock npm null parameter
-    parser pip pointer print prop push py pytest python react readme rebase recursion regex script
-    sh shell snippet stdout string svg syntax terminal traceback ts tsx tuple typescript typo
-    undefined variable venv vim
-""")
-
 # A programmer says these every day in a sense of their own, so one alone proves nothing.
 EVERYDAY = _stems("""
-    access account action allocation api app application batch behavior behaviour block boundary
-    call callback capture case class client column command component config configuration
-    constructor context control copy critical custom data date default delete dependency
-    development doc document documentation domain driver environment equality error event evidence
-    exchange export factory feature field file filter flag flow form format frame framework group
-    handle hash header hold hook id identity image import independence index input install
-    installation interface item key label language layer layout level library limit line link load
-    local lock log main maintainability major map match memory merge message method minor mode
-    model module money name naming number object open option order organization output package
-    page path performance permission plan process product purge query range rate read record
-    release repo repository request requirement reset response responsibility result return role
-    root round route row scope search server service session set setting setup signature size sort
-    source space stack state status store stream style support switch system table tag target
-    template testability text thread throttle time title token tool track tree type unit user
-    validation value version view void watch window zone
-""").union(VAGUE, MECHANICS)
+    access account action allocation api app application argument array assert async await bash
+    batch behavior behaviour block boolean boundary branch browser bundle button call callback
+    capture case class cli client clone closure column command comment commit compile compiler
+    component config configuration console const constructor context control copy critical css
+    custom data date debugger decorator default delete dependency development dict dictionary
+    directory div doc docstring document documentation domain driver editor environment equality
+    error eslint event evidence exchange export factory feature field file filter flag float flow
+    folder font form format frame framework function git group handle hash header hold hook html id
+    identity image import indent independence index input install installation int integer
+    interface item iterator javascript js json jsx key label lambda language layer layout level
+    lexer library limit line link lint linter list load local lock log loop main maintainability
+    major map markdown match memory merge message method minor mock mode model module money name
+    naming npm null number object open option order organization output package page parameter
+    parser path performance permission pip plan pointer print process product prop purge push py
+    pytest python query range rate react read readme rebase record recursion regex release repo
+    repository request requirement reset response responsibility result return role root round
+    route row scope script search server service session set setting setup sh shell signature size
+    snippet sort source space stack state status stdout store stream string style support svg
+    switch syntax system table tag target template terminal testability text thread throttle time
+    title token tool traceback track tree ts tsx tuple type typescript typo undefined unit user
+    validation value variable venv version view vim void watch window zone
+""").union(VAGUE)
