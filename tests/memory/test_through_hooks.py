@@ -142,6 +142,8 @@ def test_after_5000_prompts_the_limits_hold_and_every_pin_is_there(project):
     assert 0 < counts["working"] <= 50
     assert 0 < counts["long_term"] <= 100
     assert count_tokens(project.cli("memory", "show").stdout.partition("\n[")[0]) <= 1000
+    held = project.json("status")["context_registry"]
+    assert sum("decision/" in name for name in held) <= 10
     assert sum(file.stat().st_size for file in project.data.iterdir()) < 300_000
 
 

@@ -43,9 +43,12 @@ def add_to_catalog(
     with _open(scene, catalog.project, settings) as memory:
         items = memory.items()
         scene.ledger.memory_counts = memory.counts()
-    if memory.problems:  # a pin that can't be read just now has not been forgotten
-        for name, held in scene.agent.held.items():
-            held.stale = held.stale or name.startswith("memory:pin/")
+    catalog.is_partial = catalog.is_partial or bool(memory.problems)  # unread is not forgotten
+    else:  # or the ledger, which every event reads, would grow with every decision
+        current = {item.name for item in items}
+        for name in list(scene.agent.held):
+            if name.startswith("memory:decision/") and name not in current:
+                del scene.agent.held[name]
     catalog.items += items
     return memory.problems
 
