@@ -163,6 +163,7 @@ class Traits(Record):
     parts = 1  # hooks that can each carry a part
     hold_size = 10_000  # of the reason for holding a tool call
     batches = False  # one after_tools event follows all the calls of a response, held ones too
+    late_start = False  # the first prompt's event can overtake the start event
     announces_compaction = False  # with a start event; otherwise the transcript shows it
     keeps_last_delivery = False  # automatic compaction keeps what the hook before it sent
     bare_agents: Sequence[str] = ()  # agent types that get no instruction files
@@ -173,6 +174,8 @@ class Traits(Record):
     rule_folders: Sequence[str] = ()
     rule_formats: Sequence[str] = ()  # the `include` names whose files the host loads itself
     user_instructions: Sequence[str] = ()  # absolute paths of files and folders
+    settings_files: Sequence[str] = ()  # the host's own: absolute, or in the starting folder
+    exclusion_key = ""  # in those, of the instruction files that it skips
     reads_above_project = False
     reads_subfolders = False
     follows_imports = False

@@ -111,6 +111,17 @@ def test_copilot_gets_after_a_tool_no_more_than_it_would_cut(project):
     assert "outline" in refresh.shown
 
 
+def test_copilots_first_prompt_can_overtake_its_start(project):
+    project.configure(periodicRefresh={"interval": 2})
+    project.rule("style.yml", "indent: TABS-ONLY\n")
+    project.write("AGENTS.md", "OWN-FILE\n")
+    host = Copilot(project)
+
+    sent = host.prompt("one").to_model + host.start().to_model
+    assert (sent.count("TABS-ONLY"), sent.count("OWN-FILE")) == (1, 0)
+    assert "interaction 2]" in host.prompt("two").to_model
+
+
 def test_gemini_gets_no_more_than_fits_beside_a_shell_result(project):
     project.configure(periodicRefresh={"toolCalls": 1})
     project.rule("long.yml", "".join(f"rule_{n}: keep clause {n} in mind\n" for n in range(1000)))

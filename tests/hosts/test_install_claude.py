@@ -110,8 +110,8 @@ def test_a_packaged_install_works_and_outlives_its_package(host, project, tmp_pa
     assert wheels, "TEST_WHEELHOUSE must name a folder of wheels; scripts/test fills one"
     clone, environment = tmp_path / "clone", tmp_path / "environment"
     shutil.copytree(PLUGIN, clone, ignore=shutil.ignore_patterns(".git", ".*_cache", "__pycache__"))
-    run(project, sys.executable, "-m", "venv", environment)
-    pip = [environment / "bin/pip", "--quiet", "--disable-pip-version-check"]
+    run(project, sys.executable, "-m", "venv", "--without-pip", environment)
+    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     offline = ["--no-index", "--find-links", wheels]
     if source == "wheel":
         run(project, *pip, "wheel", *offline, "--no-deps", "--wheel-dir", tmp_path, clone)
@@ -121,7 +121,7 @@ def test_a_packaged_install_works_and_outlives_its_package(host, project, tmp_pa
         for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
             run(project, *git, *step)
         package = f"git+{clone.as_uri()}"
-    run(project, *pip, "install", "--no-compile", *offline, package)
+    run(project, *pip, "--python", environment, "install", "--no-compile", *offline, package)
     shutil.rmtree(clone)
 
     assert "TABS-ONLY" in run(project, environment / "bin/context-refresh", "simulate")

@@ -29,18 +29,18 @@ def prepare(scene: Scene, moment: Moment) -> None:
         _take_over_from_parent(scene)
     elif event.source in ("startup", "clear"):
         _start_anew(scene)
+    if agent.id == MAIN:
+        loaded = (item for item in scene.catalog.items if item.host_loads == "start")
+        scene.ledger.host_versions = {item.name: item.version for item in loaded}
     if agent.started and event.source in ("resume", "fork"):
-        for item in scene.catalog.items:  # the host brings its own changed files
-            if item.host_loads == "start" and item.name not in agent.held:
-                agent.held[item.name] = Held(form="host", at=scene.now)
-            if item.host_loads == "start":
-                agent.held[item.name].version = item.version
+        for name, version in scene.ledger.host_versions.items():  # it brings its changed files
+            agent.held.setdefault(name, Held(form="host", at=scene.now)).version = version
 
 
 def _start_anew(scene: Scene) -> None:
     """Some hosts keep the conversation's id through a clear."""
     ledger, agent = scene.ledger, scene.agent
-    if agent.started:
+    if agent.started and not scene.traits.late_start:
         kept = ("id", "type", "folder", "cwd", "transcript", "offset", "deliveries")
         fields = {name: getattr(agent, name) for name in kept}
         vars(agent).clear()
@@ -87,6 +87,9 @@ def _start_subagent(scene: Scene) -> None:
     if task:
         ledger.tasks.remove(task)
         scene.event.prompt = task["text"]
+    if agent.type not in scene.traits.bare_agents:  # so that a file removed since is declared void
+        for name, version in ledger.host_versions.items():
+            agent.held[name] = Held(version=version, form="host")
     if agent.type in scene.traits.forked_agents:
         agent.started = True
         agent.held = {
@@ -104,7 +107,7 @@ def extras_for(scene: Scene, dues: list[Due]) -> list[Due]:
     opening = next(
         (due for due in dues if due.trigger in ("session_start", "subagent", "compaction")), None
     )
-    if opening is None:
+    if opening is None or not scene.settings.allows(opening.trigger):
         return []
     agent, task = scene.agent, scene.event.prompt if scene.event.kind == "subagent_start" else ""
     names: list[str] = []

@@ -32,6 +32,7 @@ _TOOL_NAMES = {"Task": "Agent", "MultiEdit": "Edit", "NotebookEdit": "Edit", "Po
 _NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<system-reminder>")
 _NOT_PROMPTS = (*_NOTIFICATIONS, "<local-command-", "<command-name>", "<bash-", "[Request interr")
 _FAILURES = ("<tool_use_error>", "PreToolUse:", "The user doesn't want")
+_SETTINGS = ("settings.json", "settings.local.json")
 _VIEWERS = ("cat ", "head ", "tail ", "sed -n ", "grep ")
 
 
@@ -49,6 +50,8 @@ def traits() -> Traits:
         local_names=("CLAUDE.local.md",),
         rule_folders=(".claude/rules",),
         user_instructions=(f"{user}/CLAUDE.md", f"{user}/rules"),
+        settings_files=(f"{user}/settings.json", *(f".claude/{name}" for name in _SETTINGS)),
+        exclusion_key="claudeMdExcludes",
         reads_above_project=True,
         reads_subfolders=True,
         follows_imports=True,

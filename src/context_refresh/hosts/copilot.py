@@ -59,6 +59,7 @@ def traits() -> Traits:
         part_size=defaults.UNCAPPED,
         hold_size=20_000,
         counts_bytes=True,
+        late_start=True,
         bare_agents=("explore",),
         instruction_names=(("AGENTS.md", "CLAUDE.md", "GEMINI.md"),),
         rule_folders=(".claude/rules",),
