@@ -44,7 +44,7 @@ def add_to_catalog(
         items = memory.items()
         scene.ledger.memory_counts = memory.counts()
     catalog.is_partial = catalog.is_partial or bool(memory.problems)  # unread is not forgotten
-    else:  # or the ledger, which every event reads, would grow with every decision
+    if not memory.problems:  # or the ledger, which every event reads, grows with each decision
         current = {item.name for item in items}
         for name in list(scene.agent.held):
             if name.startswith("memory:decision/") and name not in current:
