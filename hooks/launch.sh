@@ -12,6 +12,7 @@ umask 077
 temp=${TMPDIR:-/tmp}
 [ "${OS-}" = Windows_NT ] && temp=${TMPDIR:-${TEMP:-/tmp}}
 state=${CONTEXT_REFRESH_STATE_DIR:-$temp/context-refresh-${USER:-${USERNAME:-user}}}
+case $state in /* | ?:*) ;; *) state=$HOME/${state#"~/"} ;; esac # never inside the project
 case ${CLAUDE_CODE_SESSION_ID-} in
 '' | *[!A-Za-z0-9-]*) relay=$state/relay/shared ;;
 *) relay=$state/relay/$CLAUDE_CODE_SESSION_ID ;;

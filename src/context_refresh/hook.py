@@ -110,8 +110,7 @@ class Hook:
             reply = handle(scene)
         if self.relay:
             self.relay.offer([self._encode(Reply(), text) for text in reply.parts[1:]])
-            if scene.has_texts:
-                self.relay.set_guarded(scene.is_guarded())
+            self.relay.set_guarded(scene.is_guarded())
         conversation.ledger.hook_seconds += start_up + time.monotonic() - began
         conversation.save()
         conversation.unlock()

@@ -115,6 +115,7 @@ class Ledger(Record):
         self.folders: list[str] = []  # each has a catalog
         self.subfolders: list[str] = []  # touched, and found to hold rules of their own
         self.knowledge: list[str] = []  # loaded by any agent
+        self.host_versions: dict[str, str] = {}  # of the files as the host last read them
         self.tasks: list[dict[str, Any]] = []  # for subagents about to start
         self.warned: list[str] = []
         self.unshown: list[str] = []
@@ -133,5 +134,6 @@ class Catalog(Record):
     release = ""
     branch = ""
     markers: Sequence[str] = ()  # names that give a subfolder rules of its own
+    is_partial = False  # a config file or the memory could not be read
     has_knowledge = False
     knowledge_cues = ""

@@ -119,3 +119,14 @@ def test_a_background_subagent_does_not_move_the_main_count(claude, project):
         turns.append(claude.wait())
     assert "".join(turn.subagent_text for turn in turns).count(RULE) == 1
     assert project.json("status")["interaction_count"] == 1
+
+
+def test_a_subagent_gets_edits_that_the_hosts_cached_instructions_lack(claude, project):
+    project.write("CLAUDE.md", "Use tabs.")
+    old_rule = project.write(".claude/rules/old.md", "Use semicolons.")
+    claude.say("one")
+    project.write("CLAUDE.md", "Use spaces.")
+    old_rule.unlink()
+    (request,) = first_requests(claude.say("delegate", [Tool("Agent", {})]))
+    assert request.count("Use spaces.") == 1
+    assert "no longer applies ===\n- .claude/rules/old.md" in request

@@ -52,6 +52,7 @@ def assert_one_warning(project, *words):
         ),
         ('{"context": {"interval": 5}}', "did you mean context.periodicRefresh.interval?"),
         ('{"context": {"notice": "off", "include": [1], "apiKey": "hunter2"}}', "list of strings"),
+        ('{"context": {"registry": "a\\u0000b"}}', "not a path"),
         ('{"context": {"allowOutside": ["/"]}}', "only in the user's own file"),
     ],
     ids=lambda value: value[:40],
@@ -89,7 +90,9 @@ def test_config_and_imports_bring_in_nothing_from_outside_and_no_secrets(project
     outside = project.write("~/notes.md", SECRET)
     for path in (".env", ".env.local.txt", "config/secrets.yml", "id_rsa", "token.json"):
         project.write(path, SECRET)
-    project.write("key.txt", f"-----BEGIN PRIVATE KEY-----\n{SECRET * 9}\n")
+    project.write("prod.env.yml", SECRET)
+    for number, armour in enumerate(["-----", "-----\nProc-Type: 4,ENCRYPTED\n", " BLOCK-----\n"]):
+        project.write(f"key{number}.txt", f"-----BEGIN PRIVATE KEY{armour}\n{SECRET * 9}\n")
     paths = [outside.as_posix(), "../home/notes.md", "~/notes.md", ".env", "id_rsa", "token.json"]
     project.write("CLAUDE.md", " ".join(f"@{path}" for path in paths))
     project.configure(include=[*paths, "../home/*", "**/*", "**/.*"], allowOutside=["~/"])
@@ -107,6 +110,41 @@ def test_a_repository_cannot_override_the_user(project):
     project.configure("~/.claude/config.json", enabled=False)
     project.configure(enabled=True)
     assert project.start_chat().opening.to_model == ""
+
+
+def test_a_repositorys_switches_leave_the_users_rules_alone(project):
+    project.write("~/.claude/CLAUDE.md", "Mine: native.")
+    project.write("~/.claude/context/a.md", "---\npaths: a.py\n---\nMine: scoped.")
+    project.write("~/.claude/context/b.md", "---\nbefore: Bash\n---\nMine: before.")
+    project.write("~/.claude/context/c.md", "Mine: always.")
+    project.rule("a.md", "Theirs.", paths="a.py", before="Bash")
+    switches = dict.fromkeys(("before_tool", "scope_change", "subagent"), False)
+    project.configure(native=False, triggers=switches)
+    chat = project.start_chat()
+    sent = [chat.read("a.py").to_model, chat.before("Bash", command="ls").held]
+    sent.append(chat.subagent().opening.to_model)
+    assert [text.rpartition("===\n")[2] for text in sent] == [
+        "Mine: scoped.",
+        "Mine: before.",
+        "Mine: always.",
+    ]
+    assert not any("Theirs." in text or RULE in text for text in sent)
+    assert "Mine: native." in chat.prompt("refresh context").to_model
+
+
+@pytest.mark.parametrize("key", ["include", "exclude"])
+def test_a_flood_of_globs_is_refused(project, key):
+    project.configure(**{key: [f"x{number}/**/" + "{a,b}" * 8 for number in range(200)]})
+    assert_one_warning(project, f"context.{key}: has ")
+
+
+def test_a_state_folder_in_use_keeps_what_is_not_ours(project):
+    project.env["CONTEXT_REFRESH_STATE_DIR"] = "~/shared"
+    notes = project.write("~/shared/cache/mine/notes", "Mine.")
+    os.utime(notes.parent, (0, 0))
+    project.start_chat()
+    assert (notes.exists(), (project.root / "~").exists()) == (True, False)
+    assert list(project.home.glob("shared/conversations/*/ledger.json"))
 
 
 def test_names_and_titles_cannot_steer_the_terminal(project):

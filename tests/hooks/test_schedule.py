@@ -61,6 +61,8 @@ def test_a_request_puts_the_interval_off_for_the_cooldown(project):
     [
         ("Please refresh the context.", True),
         ("/context-refresh:context-loader", True),
+        ("/context-refresh:context-loader then fix the build.", True),
+        ("refresh context from .claude/context/", True),
         ("you forgot our conventions", True),
         ("I updated the rules, have another look", True),
         ("fix the refresh context button", False),
@@ -173,7 +175,9 @@ def test_automatic_compaction_leaves_out_what_the_host_kept(project):
     ids=["said", "plan", "branch", "tasks"],
 )
 def test_a_task_transition_sends_the_project_rules_outside_the_cooldown(project, cause):
+    project.configure(periodicRefresh={"cooldown": 2})
     chat = project.start_chat()
+    assert chat.tool("ExitPlanMode", plan="Too soon after the start.").to_model == ""
     chat.prompts(2)
     sent = cause(chat).to_model
     assert (RULE in sent, "HEREDOC" in sent) == (True, False)

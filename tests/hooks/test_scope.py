@@ -39,7 +39,7 @@ def test_native_scoped_rules_are_sent_only_where_the_host_does_not(project):
     project.write("api/CLAUDE.md", "Version it.")
     chat = project.start_chat()
     assert RULE not in chat.prompt("refresh context").to_model
-    assert chat.read("api/app.py").to_model == ""
+    assert chat.prompt("fix api/app.py").to_model + chat.read("api/app.py").to_model == ""
     chat.add_row("attachment", attachment={"type": "nested_memory", "path": "/p/api/CLAUDE.md"})
     assert RULE in chat.bash("sed -i s/a/b/ db/a.sql").to_model
     assert chat.bash().to_model == ""
@@ -98,7 +98,7 @@ def test_restricted_edit_shows_a_files_rules_before_it_is_edited(project):
     project.configure(mode="restricted-edit")
     chat.prompt()
     assert chat.before("Read", file_path="db/a.sql").held == ""
-    assert chat.before("Bash", command="cat db/a.sql 2>/dev/null").held == ""
+    assert chat.before("Bash", command="grep '=>' db/a.sql 2>/dev/null").held == ""
     assert RULE in chat.before("Bash", command="sed -i s/a/b/ db/a.sql").held
 
 
@@ -190,3 +190,31 @@ def test_other_tools_rules_keep_their_own_scope(project, path, header, activatio
         activation == "always",
         activation in ("always", "described"),
     )
+
+
+def test_everyday_words_are_neither_topics_nor_paths(project):
+    project.rule("a.md", RULE, topics="notes, theme", paths="*.js")
+    assert project.start_chat().prompt("Do not delete them. We use Node.js here").to_model == ""
+
+
+def test_globs_that_only_take_back_match_everything_else(project):
+    project.rule("a.md", RULE, paths='"!tests/**"')
+    chat = project.start_chat()
+    assert [RULE in chat.read(path).to_model for path in ("tests/a.py", "a.py")] == [False, True]
+
+
+def test_a_before_rule_saved_during_a_reply_holds_in_the_next_turn(project):
+    chat = project.start_chat()
+    chat.prompt()
+    project.rule("db.md", RULE, before="MultiEdit(db/**)")
+    chat.stop(), chat.prompt()
+    assert RULE in chat.before("Edit", file_path="db/a.sql").held
+
+
+def test_a_rule_that_the_budget_cut_down_arrives_whole_when_it_next_applies(project):
+    project.configure(budget=300, core=False)
+    project.rule("big.md", "Always on.\n" * 100)
+    project.rule("db.md", f"{RULE}\n" * 20, paths="*.sql", priority="low")
+    chat = project.start_chat()
+    answers = [chat.read("a.sql"), chat.compact(), chat.read("a.sql"), chat.read("a.sql")]
+    assert [answer.to_model.count(RULE) for answer in answers] == [20, 0, 20, 0]

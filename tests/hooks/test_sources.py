@@ -163,9 +163,12 @@ def test_entering_a_worktree_takes_its_rules_or_else_the_main_checkouts(project)
     project.rule("db.yml", "migrations: reversible")
     assert "reversible" in project.start_chat("../tree").opening.to_model
 
+    project.write("CLAUDE.local.md", "Use tabs.")
     chat = project.start_chat()
-    project.write("../tree/.claude/context/db.yml", "migrations: forward only")
+    project.write("../tree/.claude/settings.local.json", "{}")
     chat.cwd = project.root.parent / "tree"
+    assert chat.bash().to_model == ""
+    project.write("../tree/.claude/context/db.yml", "migrations: forward only")
     assert "forward only" in chat.bash().to_model
 
 
@@ -174,3 +177,48 @@ def test_a_file_cannot_pose_as_another(project):
     lines = project.start_chat().opening.to_model.split("\n")
     fence = next(line for line in lines if "project: .claude" in line).split()[0]
     assert fence != "==="
+
+
+def test_only_a_rule_that_is_really_gone_is_declared_void(project):
+    project.configure(include=["cursor"])
+    project.write(".cursorrules", "Be kind.")
+    moved = project.rule("a.md", "Be brief.")
+    project.rule("b.md", "Be loud.")
+    project.write(".claude/rules/c.md", "Be late.")
+    chat = project.start_chat()
+
+    def voided():
+        return chat.prompt().to_model.partition("no longer applies ===\n")[2]
+
+    project.write(".claude/config.json", '{"context": {"include": ["cursor"]')
+    moved.rename(moved.with_name("renamed.md"))
+    assert voided() == ""
+    project.configure(include=["cursor"])
+    project.rule("z.md", "Be quiet.")
+    assert voided() == ""
+    project.rule("z.md", "Be loud.")
+    project.write(".claude/rules/c.md", "\n")
+    assert sorted(voided().split("\n")) == ["- .claude/context/z.md", "- .claude/rules/c.md"]
+
+
+def test_what_the_host_imports_hides_or_excludes_is_not_sent(project):
+    project.rule("a.md", "Imported.")
+    project.write("CLAUDE.md", "@.claude/context/a.md\n<!-- For people,\nonly. -->\nUse tabs.")
+    project.write(".claude/rules/x.md", "Excluded.")
+    project.write(".claude/settings.json", '{"claudeMdExcludes": ["**/rules/x.md"]}')
+    project.write("node_modules/a/CLAUDE.md", "A dependency's.")
+    chat = project.start_chat()
+    sent = chat.opening.to_model + chat.bash("ls node_modules/a/i.js").to_model
+    sent += chat.prompt("refresh context").to_model
+    texts = ("Imported.", "Use tabs.", "For people", "Excluded.", "A dependency")
+    assert [sent.count(text) for text in texts] == [1, 1, 0, 0, 0]
+
+
+def test_no_rule_is_lost_to_a_name_or_a_look_alike(project):
+    project.configure(exclude=["*.txt", "!kept.txt"])
+    project.rule("kept.txt", "Text one.")
+    project.rule("worktrees/a.md", "Text two.")
+    project.rule("b.md", "---\nImportant: Text three.\n---\nMore.")
+    project.rule("git.yml", "# agents: reviewer\ncommits: signed")
+    sent = project.start_chat().opening.to_model
+    assert (sent.count("Text "), "HEREDOC" in sent) == (3, True)

@@ -14,7 +14,8 @@ RULE_ENDINGS = (".md", ".mdc", ".markdown", ".mdx", ".txt", ".rst", ".yml", ".ya
 _RULE_NAMES = (".cursorrules", ".windsurfrules", ".clinerules", "readme", "contributing")
 _SECRET_FOLDERS = (".git", ".ssh", ".aws", ".gnupg", ".kube", ".secrets")
 _SECRET_STEMS = ("secret", "secrets", "credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-NEVER_WALKED = (".git", "node_modules", "__pycache__", ".venv", "venv", "worktrees")
+_NEVER_RULES = (".git", "node_modules", "__pycache__")
+NEVER_WALKED = (*_NEVER_RULES, ".venv", "venv", "worktrees")
 _EXCLUDE_IT = "remove it or add it to exclude"
 
 
@@ -32,14 +33,19 @@ def is_rule_file(path: str) -> bool:
 
 def _may_hold_secrets(relative: str) -> bool:
     names = relative.lower().split("/")
-    if any(name in _SECRET_FOLDERS or name.startswith(".env") for name in names):
+    if any(name in _SECRET_FOLDERS or name.startswith(".env") or ".env." in name for name in names):
         return True
     return names[-1].partition(".")[0] in _SECRET_STEMS and not names[-1].endswith((".md", ".mdc"))
 
 
 def _holds_private_key(text: str) -> bool:
-    body = text.partition("PRIVATE KEY-----")[2].split(maxsplit=1)
-    return bool(body) and len(body[0]) >= 40
+    """A key has a long run of base64 soon after its armour; a rule that mentions one has not."""
+    return any(
+        len(word) >= 40 and word.replace("+", "").replace("/", "").replace("=", "").isalnum()
+        for after in text.split("PRIVATE KEY")[1:]
+        if after.startswith(("-----", " BLOCK-----"))
+        for word in after[:500].replace("\\n", " ").split()
+    )
 
 
 class Reader:
@@ -49,7 +55,8 @@ class Reader:
     to a rule file.
     """
 
-    def __init__(self, folders: list[str]) -> None:
+    def __init__(self, folders: list[str], skipped: tuple[str, ...] = _NEVER_RULES) -> None:
+        self.skipped = skipped
         self.folders = [system.resolve(folder) for folder in folders]
         self.watched: dict[str, str] = {}
         self.cut_short: list[str] = []  # folders too large to list whole
@@ -69,6 +76,8 @@ class Reader:
             data = system.read_bytes(real, MAX_BYTES + 1)
         except OSError as error:
             raise _explain(path, error) from None
+        except ValueError:
+            raise UnreadableError("not a possible file name", "correct the path") from None
         if len(data) > MAX_BYTES:
             raise UnreadableError("larger than 1 MiB", "split it or add it to exclude")
         try:
@@ -111,7 +120,7 @@ class Reader:
         except OSError:
             return [folder], []
         for name in names[: MAX_WALKED + 1]:
-            if name not in NEVER_WALKED:
+            if name not in self.skipped:
                 path = f"{folder}/{name}"
                 (folders if system.is_folder(path) else files).append(path)
         return files, folders

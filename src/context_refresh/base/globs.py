@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
 MAX_LENGTH = 1000
 MAX_ALTERNATIVES = 256
@@ -60,6 +60,17 @@ def matches(pattern: str, path: str) -> bool:
         wanted.append("*")
     steps = [None if name == "**" else name for name in wanted if name]
     return _walk(steps, path.split("/"), _name_matches, _DOTS)
+
+
+def covers(globs: Sequence[str], paths: Iterable[str]) -> bool:
+    """Tell whether any path matches; as in .gitignore, the last glob that matches decides."""
+    for path in paths:
+        for glob in reversed(globs):
+            if matches(glob.removeprefix("!"), path):
+                if not glob.startswith("!"):
+                    return True
+                break
+    return False
 
 
 def wildcard(pattern: str, text: str) -> bool:

@@ -18,7 +18,7 @@ def state_root() -> str:
     """Return the folder for conversations' state. hooks/launch.sh finds the same one."""
     chosen = system.variable("CONTEXT_REFRESH_STATE_DIR")
     if chosen:
-        return system.absolute(chosen)
+        return from_home(chosen, system.home())
     temp = system.variable("TMPDIR") or (system.WINDOWS and system.variable("TEMP")) or "/tmp"
     user = system.variable("USER") or system.variable("USERNAME") or "user"
     return system.absolute(f"{temp}/context-refresh-{user}")
@@ -28,7 +28,7 @@ def data_root() -> str:
     """Return the folder for memory, which outlives an uninstall."""
     chosen = system.variable("CONTEXT_REFRESH_DATA_DIR")
     if chosen:
-        return system.absolute(chosen)
+        return from_home(chosen, system.home())
     if system.WINDOWS:
         usual = system.variable("LOCALAPPDATA") or f"{system.home()}/AppData/Local"
     elif sys.platform == "darwin":
@@ -39,4 +39,9 @@ def data_root() -> str:
 
 
 def user_folder() -> str:
-    return system.absolute(system.variable("CLAUDE_CONFIG_DIR") or f"{system.home()}/.claude")
+    return from_home(system.variable("CLAUDE_CONFIG_DIR") or "~/.claude", "")
+
+
+def from_home(path: str, start: str) -> str:
+    """Resolve a path that may open with `~/`."""
+    return system.absolute(system.home() + path[1:] if path[:2] == "~/" else path, start)

@@ -22,11 +22,17 @@ def singular(word: str) -> str:
         return word
     if word.endswith("s") and not word.endswith("ss"):
         word = word[:-1]
-    if len(word) > 3 and word.endswith("e"):
+    if len(word) > 3 and word.endswith(("se", "xe", "ze", "che", "she", "oe", "ie")):
         word = word[:-1]
         if word.endswith("s") and not word.endswith("ss"):  # statuses, aliases
             word = word[:-1]
     return word[:-1] + "i" if word.endswith("y") else word
+
+
+def root(word: str) -> str:
+    """Return the singular less a final e, which "create" shares with what "created" leaves."""
+    form = singular(word)
+    return form[:-1] if len(form) > 3 and form[-1] == "e" and word.endswith(("e", "es")) else form
 
 
 def searchable(text: str) -> str:

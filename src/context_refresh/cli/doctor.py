@@ -23,6 +23,7 @@ from context_refresh.config import keys
 from context_refresh.config.load import load_settings
 from context_refresh.engine.scene import Scene
 from context_refresh.model import Item, Problem
+from context_refresh.sources.knowledge.library import Library
 
 _PROBE = (
     'plugin=$1 relay= event=start role=2 asked_for=none; . "$plugin/hooks/python.sh"; find_python'
@@ -43,7 +44,7 @@ def doctor(folder: Path, as_json: bool) -> None:
     installed = install.installed_hosts(project)
     errors = [*scene.catalog.problems, *_python(), *_state(), *install.check_installs(project)]
     advice = [*_switched_off(scene, installed), *_settings_clashes(scene), *_not_included(scene)]
-    advice += [*_over_budget(scene), *_yaml_advice(scene.catalog.items)]
+    advice += [*_over_budget(scene), *_missing_knowledge(scene), *_yaml_advice(scene.catalog.items)]
     if as_json:
         listed = [{**vars(problem), "severity": "error"} for problem in errors]
         listed += [{**vars(problem), "severity": "advice"} for problem in advice]
@@ -114,6 +115,13 @@ def _over_budget(scene: Scene) -> Iterator[Problem]:
         message = f"the always-on rules are {tokens:,} tokens, over the budget of {budget:,}"
         fix = "give this, the largest, a paths or topics header, or exclude it"
         yield Problem(largest.path, f"{message}, so some shrink to outlines", fix)
+
+
+def _missing_knowledge(scene: Scene) -> list[Problem]:
+    project = scene.catalog.project
+    reader = Reader([project.root, project.checkout])
+    settings = load_settings(project, reader).settings
+    return Library(project, settings, reader, "").missing_files() if settings.enabled else []
 
 
 def _yaml_advice(items: list[Item]) -> Iterator[Problem]:

@@ -67,7 +67,7 @@ class Key(Record):
             return _BOOLEANS[word]
         if self.kind == "choice" and (choice := self._choice_for(word)):
             return choice
-        if self.kind == "text" and isinstance(value, str):
+        if self.kind == "text" and _is_text(value):
             return value
         if self.kind in ("list", "core"):
             return _read_list(value)
@@ -92,9 +92,13 @@ class Key(Record):
         return number
 
 
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and value.replace("\t", "").replace("\xa0", "").isprintable()
+
+
 def _read_list(value: object) -> list[str]:
     entries = [value] if isinstance(value, str) else value
-    if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
+    if not isinstance(entries, list) or not all(map(_is_text, entries)):
         raise ValueError(value)
     return [entry.strip() for entry in entries if entry.strip()]
 

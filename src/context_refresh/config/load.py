@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from context_refresh.base import fastjson, system
 from context_refresh.base.files import Reader, UnreadableError
+from context_refresh.base.places import from_home
 from context_refresh.base.text import encode, one_line
 from context_refresh.config import keys
 from context_refresh.config.settings import Settings
@@ -26,6 +27,7 @@ class Loaded:
         self.origins: dict[str, list[tuple[str, object]]] = {}  # by Key.name: file and value
         self.problems: list[Problem] = []
         self.settings = Settings()
+        self.is_partial = False  # a whole file could not be used
 
     def value_of(self, key: keys.Key) -> object:
         if key.name.startswith("triggers."):
@@ -56,17 +58,13 @@ def load_settings(project: Project, reader: Reader) -> Loaded:
         if reader.exists(path):
             _File(loaded, shown_path(path, project), is_users=position == 0).merge(path, reader)
         if position == 0:
-            for field in ("include", "exclude", "budget"):
-                loaded.values[f"user_{field}"] = loaded.values.get(field, getattr(Settings, field))
+            users = _complete(loaded.values)
+            for field in ("include", "exclude", "budget", "native", "triggers_off"):
+                loaded.values[f"user_{field}"] = getattr(users, field)
             for folder in loaded.values.get("allow_outside", ()):
                 reader.folders.append(system.resolve(from_home(folder, system.home())))
     loaded.settings = _complete(loaded.values)
     return loaded
-
-
-def from_home(path: str, start: str) -> str:
-    """Resolve a path that may open with `~/`."""
-    return system.absolute(system.home() + path[1:] if path[:2] == "~/" else path, start)
 
 
 def parse(text: str) -> object:
@@ -113,9 +111,11 @@ class _File:
         try:
             document = parse(reader.text(path, self.is_users, ending=".json"))
         except UnreadableError as error:
+            self.loaded.is_partial = True
             fix = error.fix.replace(" or add it to exclude", "")
             return self._warn(f"{error.cause}, so its settings are not used", fix)
         except ValueError as error:
+            self.loaded.is_partial = True
             return self._warn(f"not valid JSON ({error}), so its settings are not used", "mend it")
         if not isinstance(document, dict):
             return self._warn("not a JSON object", 'write it as {"context": {...}}')

@@ -45,8 +45,16 @@ class Settings(Record):
     user_include: Sequence[str] = ()
     user_exclude: Sequence[str] = ()
     user_budget = 10_000
+    user_native = True
+    user_triggers_off: Sequence[str] = ()
 
     @property
     def pace(self) -> int:
         """The factor by which the mode slows the four clocks."""
         return 2 if self.mode == "analysis" else 1
+
+    def allows(self, trigger: str, users_own: bool = False) -> bool:
+        """Tell whether the trigger is on; a repository can't turn it off for the user's rules."""
+        return trigger not in self.triggers_off or (
+            users_own and trigger not in self.user_triggers_off
+        )

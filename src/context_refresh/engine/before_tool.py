@@ -8,7 +8,6 @@ from context_refresh.base import fastjson
 from context_refresh.engine import whereabouts
 from context_refresh.model import Due, Reply
 from context_refresh.schedule.changes import listed
-from context_refresh.schedule.moment import is_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,12 +42,10 @@ def _agent_type(call: ToolCall) -> str:
 
 def before_tool(scene: Scene, moment: Moment) -> Reply:
     for call in scene.event.calls:
-        reply = (
-            Reply() if "before_tool" in scene.settings.triggers_off else _guard(scene, moment, call)
-        )
+        reply = _guard(scene, moment, call)
         if reply.hold:
             return reply
-        if call.name == "Agent" and "subagent" not in scene.settings.triggers_off:
+        if call.name == "Agent" and scene.settings.allows("subagent", users_own=True):
             _note_task(scene, call)
     return Reply()
 
@@ -68,7 +65,7 @@ def _guard(scene: Scene, moment: Moment, call: ToolCall) -> Reply:
     agent = scene.agent
     paths = whereabouts.touched_by(scene, [call])
     whereabouts.discover_subfolders(scene, paths)
-    moment.items = {item.name: item for item in scene.catalog.items if is_for(item, agent)}
+    moment.items = scene.agents_items()
     rules = guarding(moment, call, paths)
     if not rules:
         return Reply()

@@ -30,6 +30,7 @@ def scan(scene: Scene) -> Catalog:
         items=[],
         watched=reader.watched,
         release=__version__,
+        is_partial=loaded.is_partial,
     )
     if not settings.enabled:
         return catalog

@@ -10,7 +10,6 @@ from context_refresh.model import MAIN, Reply
 from context_refresh.schedule import clocks
 from context_refresh.schedule.changes import BRIEF, is_capture_overdue
 from context_refresh.schedule.choice import choose
-from context_refresh.schedule.moment import is_for
 from context_refresh.state import Awaited
 
 TYPE_CHECKING = False
@@ -102,7 +101,9 @@ def _still_holds(scene: Scene, name: str) -> bool:
     tier, _, path = name.partition(":")
     catalog = scene.catalog
     if tier == "memory":
-        return not path.startswith("pin/") or catalog.is_partial or not scene.settings.memory_enabled
+        return (
+            not path.startswith("pin/") or catalog.is_partial or not scene.settings.memory_enabled
+        )
     if tier != "native" and not catalog.is_partial:
         return tier == "knowledge"
     files = [from_home(path, top) for top in (catalog.project.root, catalog.project.checkout)]
@@ -122,8 +123,8 @@ def _loaded_by_host(scene: Scene, moment: Moment) -> list[str]:
     natives = [item for item in natives if item.host_loads == "touch"]
     if not natives:
         return []
-    from context_refresh.engine.whereabouts import touched_by
     from context_refresh.base.globs import covers
+    from context_refresh.engine.whereabouts import touched_by
 
     calls = [call for call in scene.event.calls if call.loads_instructions and not call.failed]
     paths = touched_by(scene, calls)

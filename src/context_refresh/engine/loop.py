@@ -8,11 +8,11 @@ from context_refresh.engine.observe import observe
 from context_refresh.engine.scene import Scene
 from context_refresh.model import MAIN, Problem, Reply
 from context_refresh.schedule import changes, clocks
-from context_refresh.schedule.moment import Moment, intent_of, is_for, what_is_due
+from context_refresh.schedule.moment import Moment, intent_of, what_is_due
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from context_refresh.model import Due, Item
+    from context_refresh.model import Due
 
 _RETRY_AFTER = (1, 3, 7)  # prompts since the failure: waits of 1, 2 and 4
 
@@ -23,9 +23,8 @@ def handle(scene: Scene) -> Reply:
     _arrive(scene)
     moment = Moment(event=event, ledger=scene.ledger, agent=agent, settings=scene.settings)
     clocks.advance(moment, scene.now)
-    if not scene.settings.enabled or (
-        agent.id != MAIN and "subagent" in scene.settings.triggers_off
-    ):
+    is_served = agent.id == MAIN or scene.settings.allows("subagent", users_own=True)
+    if not scene.settings.enabled or not is_served:
         agent.started = agent.started and event.kind != "start"
         scene.ledger.enabled = scene.settings.enabled
         return Reply()
@@ -40,10 +39,6 @@ def handle(scene: Scene) -> Reply:
     else:
         reply = _step(scene, moment)
     return _leave(scene, reply)
-
-
-def agents_items(scene: Scene) -> dict[str, Item]:
-    return {item.name: item for item in scene.catalog.items if is_for(item, scene.agent)}
 
 
 def _arrive(scene: Scene) -> None:
@@ -153,14 +148,14 @@ def _meet_conditions(scene: Scene, moment: Moment) -> None:
     event = scene.event
     text = event.prompt if event.from_user or event.kind == "subagent_start" else ""
     calls = [call for call in event.calls if not call.failed]
-    paths = whereabouts.touched_by(scene, calls) + whereabouts.named_in(scene, text)
-    whereabouts.discover_subfolders(scene, paths)
-    moment.items = agents_items(scene)
-    scoped = [item for item in moment.items.values() if item.activation == "conditional"]
-    if scoped and (paths or text):
+    touched, named = whereabouts.touched_by(scene, calls), whereabouts.named_in(scene, text)
+    whereabouts.discover_subfolders(scene, touched + named)
+    moment.items = scene.agents_items()
+    scoped = [i for i in moment.items.values() if i.activation == "conditional" and not i.same_as]
+    if scoped and (touched or text):
         from context_refresh.schedule.scope import conditions_met
 
-        moment.met = conditions_met((item for item in scoped if not item.same_as), paths, text)
+        moment.met = conditions_met(scoped, touched, named, text)
         scene.agent.met.update(dict.fromkeys(moment.met, scene.ledger.interactions))
 
 

@@ -77,16 +77,20 @@ def _from_file(scene: Scene, moment: Moment, written: str) -> list[Due]:
         return []
     from context_refresh.base import system
     from context_refresh.base.files import Reader, UnreadableError
-    from context_refresh.config.load import from_home, load_settings, shown_path
+    from context_refresh.base.places import from_home
+    from context_refresh.config.load import load_settings, shown_path
 
-    moment.intent = ""
     project = scene.catalog.project
     starts = [scene.event.cwd or project.root, project.root]
     paths = [from_home(written, start) for start in starts]
     paths += [f"{home}/.claude/context/{written}" for home in project.homes]
     path = system.absolute(next(filter(system.exists, paths), paths[0]))
-    names = [item.name for item in scene.catalog.items if item.file == path and not item.error]
-    if names and not any(item.same_as for item in scene.catalog.items if item.name in names):
+    if system.is_folder(path) or (" " in written and not system.exists(path)):  # not one file
+        return []
+    moment.intent = ""
+    items = scene.agents_items().values()
+    names = [item.name for item in items if item.file == path and not (item.error or item.same_as)]
+    if names:
         return [Due("user_request", f"{written} asked for", names)]
 
     reader = Reader([project.root, project.checkout, f"{project.user_folder}/context"])

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from context_refresh.base import system
 from context_refresh.config.settings import Settings
+from context_refresh.model import MAIN
+from context_refresh.schedule.moment import is_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,6 +68,15 @@ class Scene:
         if self.agent.folder not in self.ledger.folders:
             self.ledger.folders.append(self.agent.folder)
         return self.ledger.folders.index(self.agent.folder)
+
+    def agents_items(self) -> dict[str, Item]:
+        is_main = self.agent.id == MAIN
+        return {
+            item.name: item
+            for item in self.catalog.items
+            if is_for(item, self.agent)
+            if is_main or self.settings.allows("subagent", item.users_own)
+        }
 
     def is_guarded(self) -> bool:
         """Tell whether any rule of this conversation could hold a tool call."""

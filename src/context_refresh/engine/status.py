@@ -56,7 +56,7 @@ def status(scene: Scene) -> dict[str, Any]:
         "refresh_enabled": settings.enabled and settings.periodic,
         "context_registry": {
             item.name: _entry(item, ledger.main)
-            for item in scene.catalog.items
+            for item in [*scene.catalog.items, *scene.agents_items().values()]
             if item.activation != "news"
         },
         "refresh_events": [

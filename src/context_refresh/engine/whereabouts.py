@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MOST_PATHS = 100
 _MOST_SUBFOLDERS = 200
+_PRODUCTS = ("node", "next", "nuxt", "vue", "react", "express", "nest", "three", "d3", "chart")
 
 
 def follow_worktree(scene: Scene) -> None:
@@ -60,7 +61,8 @@ def named_in(scene: Scene, text: str) -> list[str]:
         word = word.lstrip("\"'`(@[<").rstrip("\"'`),.;:!?]>")
         word = word if word[1:2] == ":" else word.partition(":")[0]  # app.py:12
         is_path = "/" in word[1:] or "." in word[:-1] or (word.endswith("file") and word.istitle())
-        if is_path and len(word) < 500 and word.lower() not in ("e.g", "i.e"):
+        is_prose = word.lower() in ("e.g", "i.e") or word.lower().removesuffix(".js") in _PRODUCTS
+        if is_path and len(word) < 500 and not is_prose:
             paths.append(word)
     return _in_project(scene, paths)
 
@@ -84,7 +86,7 @@ def discover_subfolders(scene: Scene, paths: Iterable[str]) -> None:
     found = [
         folder
         for folder in sorted(folders)
-        if folder not in known and folder != ".claude"
+        if folder not in known and folder != ".claude" and "node_modules" not in folder
         if system.within(project.start, f"{project.root}/{folder}") is None
         if any(system.exists(f"{project.root}/{folder}/{name}") for name in scene.catalog.markers)
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from context_refresh.base import places, system
 from context_refresh.base.text import version_of
-from context_refresh.ledger.store import Conversation, StateError, conversation_folder
+from context_refresh.ledger.store import SHELVES, Conversation, StateError, conversation_folder
 from context_refresh.model import MAIN
 
 TYPE_CHECKING = False
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 KEPT_SECONDS = 30 * 24 * 3600
-SHELVES = ("conversations", "relay", "cache")
 
 
 def read_conversation(session: str) -> Conversation | None:
@@ -53,10 +52,19 @@ def sweep(now: float) -> None:
     for shelf in SHELVES:
         for name in system.names_in(f"{places.state_root()}/{shelf}"):
             folder = f"{places.state_root()}/{shelf}/{name}"
-            if now - _modified(folder) > KEPT_SECONDS:
+            if now - _modified(folder) > KEPT_SECONDS and is_ours(folder):
                 import shutil
 
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def is_ours(folder: str) -> bool:
+    """Tell whether we made this entry of a shelf: the user may have chosen a folder in use."""
+    name = system.basename(folder)
+    if system.basename(system.parent(folder)) == "cache":
+        return name == "bytecode" or (len(name) == 16 and not name.strip("0123456789abcdef"))
+    marks = ("lock", "gate", "busy", "unguarded", "nopython")
+    return any(file in marks or file.endswith(".done") for file in system.names_in(folder))
 
 
 def _modified(path: str) -> float:

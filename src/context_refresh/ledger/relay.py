@@ -69,7 +69,7 @@ class Relay:
         """Tell the launcher whether a tool call that is about to run needs Python at all."""
         if is_guarded:
             system.remove(f"{self.folder}/unguarded")
-        else:
+        elif not system.exists(f"{self.folder}/unguarded"):
             system.write_private(f"{self.folder}/unguarded", b"")
 
     def release(self) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Stored = TypeVar("Stored", bound=Record)
 
 FORMAT = 1
+SHELVES = ("conversations", "relay", "cache")
 
 
 class StateError(Exception):
@@ -174,5 +175,6 @@ def _check_private(folder: str) -> None:
     found = native.stat(folder)
     if {found.st_uid, native.lstat(folder).st_uid} != {native.geteuid()}:
         raise StateError("it belongs to another user")
-    if found.st_mode & 0o077 and not found.st_mode & 0o1000:
+    # In a folder that holds other things too, it is enough that our own are private.
+    if found.st_mode & 0o077 and set(system.names_in(folder)) <= {*SHELVES, "python"}:
         native.chmod(folder, 0o700)

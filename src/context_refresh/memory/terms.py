@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base.words import singular, words
+from context_refresh.base.words import root, words
 
 DIRECT, BACKGROUND, PERHAPS_LATER, HARDLY = 1.0, 0.7, 0.4, 0.1
 
@@ -45,10 +45,10 @@ def _terms(word: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    word = singular(word)
+    word = root(word)
     for ending in ("ing", "ed", "ion"):
         if word.endswith(ending) and len(word) >= len(ending) + 3:
-            word = singular(word[: -len(ending)])
+            word = root(word[: -len(ending)])
             break
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word
 

@@ -6,6 +6,8 @@ from context_refresh.model import MAIN, Due
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from context_refresh.model import Item
     from context_refresh.schedule.moment import Moment
     from context_refresh.state import Ledger
@@ -28,10 +30,18 @@ def differences(moment: Moment) -> dict[str, str]:
             continue
         if what := _what_happened(moment, item):
             found[name] = what
-    for name, held in agent.held.items():
-        if name not in moment.items and held.form != "removed" and not held.stale:
-            found[name] = "removed"
-    return found
+    return {**found, **dict.fromkeys(gone(moment), "removed")}
+
+
+def gone(moment: Moment) -> list[str]:
+    """Return what the agent holds that is no longer an item of its own."""
+    items = moment.items
+    return [
+        name
+        for name, held in moment.agent.held.items()
+        if held.form != "removed"
+        if name not in items or (items[name].same_as and items[name].version != held.version)
+    ]
 
 
 def _what_happened(moment: Moment, item: Item) -> str:
@@ -64,12 +74,12 @@ def changed(moment: Moment) -> list[Due]:
     ]
 
 
-def listed(names: list[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     """Return a few items' names as a person would say them."""
     said = [
         name[len("memory:") :].replace("/", " ")
         if name.startswith("memory:")
-        else name.partition(":")[2].rpartition("/")[2]
+        else name.partition(":")[2].rpartition("context/")[2].rpartition("rules/")[2]
         for name in names[:3]
     ]
     return ", ".join(said) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
@@ -119,8 +129,8 @@ def _transition(moment: Moment) -> str:
 def task_transition(moment: Moment) -> list[Due]:
     ledger = moment.ledger
     reason = _transition(moment) if moment.agent.id == MAIN else ""
-    latest = max(ledger.transition_at, ledger.last_refresh_at or -1)
-    if not reason or (latest >= 0 and ledger.interactions - latest < moment.settings.cooldown):
+    latest = max(ledger.transition_at, ledger.last_refresh_at)
+    if not reason or ledger.interactions - latest < moment.settings.cooldown:
         return []
     names = [
         item.name

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from context_refresh.model import MAIN
-from context_refresh.schedule.changes import BRIEF
+from context_refresh.schedule.changes import BRIEF, gone
 from context_refresh.schedule.clocks import is_long_run
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ class Choice:
         self.by_host: list[Item] = []  # the agent has these without us
         self.unreadable: list[Item] = []
         self.removed: list[str] = []  # to be declared void
+        self.retired: list[str] = []  # no longer repeated, but not void
         self.lapsed: list[str] = []  # to be sent again once they apply
         self.in_full: set[str] = set()
         self.triggers: dict[str, str] = {}
@@ -40,24 +41,32 @@ def choose(
 
     is_fresh = any(due.fresh_window for due in dues)
     host_starts = is_fresh and agent.type not in traits.bare_agents
+    given = {name for name in choice.triggers if host_starts and _host_gives(moment, name)}
     is_compaction = any(due.trigger == "compaction" for due in dues)
     is_forced = any(due.again or (due.full and not due.fresh_window) for due in dues)
+    versions = {item.version for item in moment.items.values()}
     for name in choice.triggers:
         item, held = moment.items.get(name), agent.held.get(name)
-        if item is None:
-            _drop(moment, choice, name)
+        if item is None or (item.same_as and name not in given):
+            _drop(moment, choice, name, versions)
         elif item.error:
             choice.unreadable.append(item)
-        elif (host_starts and item.host_loads == "start") or (
-            name in host_attaches and not is_forced
-        ):
+        elif name in given or (name in host_attaches and not is_forced):
             choice.by_host.append(item)
         elif not (is_compaction and held and not held.stale and held.version == item.version):
-            choice.items += [] if item.same_as else [item]
+            choice.items.append(item)
     if any(due.full for due in dues):
         _close_full_refresh(moment, choice)
     _set_copies_aside(choice)
     return choice
+
+
+def _host_gives(moment: Moment, name: str) -> bool:
+    """A subagent gets the copies that the host read for the main agent, not the files on disk."""
+    item = moment.items.get(name)
+    if item is None or item.host_loads != "start":
+        return False
+    return moment.agent.id == MAIN or moment.ledger.host_versions.get(name) == item.version
 
 
 def _full_refresh(moment: Moment, due: Due) -> list[str]:
@@ -73,23 +82,14 @@ def _full_refresh(moment: Moment, due: Due) -> list[str]:
         or (item.tier == "knowledge" and item.activation == "manual" and name in agent.held)
     ]
     has_past = agent.id == MAIN and (agent.started or not due.fresh_window or moment.compacted)
-    gone = [
-        name for name, held in agent.held.items() if name not in moment.items and not held.stale
-    ]
-    gone = [name for name in gone if agent.held[name].form != "removed"]
-    return [*names, *([BRIEF] if has_past else []), *gone]
+    return [*names, *([BRIEF] if has_past else []), *gone(moment)]
 
 
-def _drop(moment: Moment, choice: Choice, name: str) -> None:
-    """Only a rule or a pin that is really gone is void; the rest just stop being repeated."""
-    if name not in moment.agent.held:
-        return
-    tier, _, path = name.partition(":")
-    is_pin = path.startswith("pin/") and moment.settings.memory_enabled
-    if name in moment.still_on_disk or tier == "knowledge" or (tier == "memory" and not is_pin):
-        choice.lapsed.append(name)
-    else:
-        choice.removed.append(name)
+def _drop(moment: Moment, choice: Choice, name: str, versions: Collection[str]) -> None:
+    held = moment.agent.held.get(name)
+    if held and held.form != "removed":
+        has_moved = held.version in versions
+        (choice.retired if has_moved or name in moment.still_true else choice.removed).append(name)
 
 
 def _close_full_refresh(moment: Moment, choice: Choice) -> None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from context_refresh.base.fastjson import text_at
-from context_refresh.base.globs import matches, wildcard
-from context_refresh.schedule.scope import covers
+from context_refresh.base.globs import covers, matches, wildcard
+from context_refresh.base.typed import without_quotes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def guarding(moment: Moment, call: ToolCall, paths: Sequence[str]) -> list[Item]
         item
         for item in moment.items.values()
         if not item.error and not item.same_as
+        if moment.settings.allows("before_tool", item.users_own)
         if any(_applies(pattern, call, lines, paths) for pattern in item.before)
         or (is_guarded_edit and covers(item.globs, paths))
     ]
@@ -66,7 +67,7 @@ def _applies(pattern: str, call: ToolCall, commands: list[str], paths: Sequence[
 def _edits(call: ToolCall, commands: list[list[str]]) -> bool:
     if call.name != "Bash":
         return call.name in ("Edit", "Write")
-    line = text_at(call.input, "command").replace("> ", ">")
+    line = without_quotes(text_at(call.input, "command")).replace("> ", ">")
     if ">" in line.replace(">&", "").replace(">/dev/null", ""):
         return True
     return any(

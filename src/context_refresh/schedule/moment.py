@@ -30,7 +30,7 @@ class Moment(Record):
     items: dict[str, Item]  # those that this agent may get
     said: Sequence[str] = ()  # by the agent, since the last event
     met: Sequence[str] = ()  # the conditional items that this event calls for
-    still_on_disk: Sequence[str] = ()  # instruction files that the settings now leave to the host
+    still_true: Sequence[str] = ()  # held items that left the catalog without becoming void
     compacted = False
     branch = ""
     intent = ""  # what the user's prompt says: user_request, user_indication or task_transition
@@ -61,8 +61,19 @@ def what_is_due(moment: Moment) -> list[Due]:
 
         checks += [scope.watched_phrase, scope.scope_change]
     checks.append(changes.task_transition)
-    off = moment.settings.triggers_off
-    return [due for check in checks for due in check(moment) if due.trigger not in off]
+    return [due for check in checks for due in check(moment) if _is_switched_on(moment, due)]
+
+
+def _is_switched_on(moment: Moment, due: Due) -> bool:
+    """Where only a repository has turned a trigger off, narrow it to the user's own rules."""
+    if moment.settings.allows(due.trigger):
+        return True
+    own = {name for name, item in moment.items.items() if item.users_own}
+    due.names = [name for name in due.names if name in own]
+    due.reason = due.reason if due.full else f"{changes.listed(due.names)} from your own rules"
+    return moment.settings.allows(due.trigger, True) and (
+        bool(due.names) or due.trigger == "subagent"
+    )
 
 
 def opening(moment: Moment) -> list[Due]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base.globs import matches, wildcard
+from context_refresh.base.globs import covers, wildcard
 from context_refresh.model import Due
 from context_refresh.schedule.changes import listed
 
@@ -12,26 +12,19 @@ if TYPE_CHECKING:
 
     from context_refresh.model import Item
     from context_refresh.schedule.moment import Moment
+    from context_refresh.state import Held
 
 LONGEST_TEXT = 20_000  # of a prompt or a reply that is searched, from each end
 
 
-def covers(globs: Sequence[str], paths: Iterable[str]) -> bool:
-    """Tell whether any path matches; as in .gitignore, the last glob that matches decides."""
-    for path in paths:
-        for glob in reversed(globs):
-            if matches(glob.removeprefix("!"), path):
-                if not glob.startswith("!"):
-                    return True
-                break
-    return False
-
-
-def conditions_met(items: Iterable[Item], paths: Sequence[str], text: str) -> list[str]:
+def conditions_met(
+    items: Iterable[Item], touched: Sequence[str], named: Sequence[str], text: str
+) -> list[str]:
     searchable = ""
     met = []
     for item in items:
-        if covers(item.globs, paths):
+        # A named file is about to be read, and the host then brings its own rules for it.
+        if covers(item.globs, touched) or (not item.host_loads and covers(item.globs, named)):
             met.append(item.name)
         elif text and item.topics:
             from context_refresh.base import words
@@ -49,14 +42,15 @@ def ends_of(text: str) -> str:
 
 
 def scope_change(moment: Moment) -> list[Due]:
-    held = moment.agent.held
-    names = [
-        name
-        for name in moment.met
-        if name not in held or held[name].stale or held[name].form == "removed"
-    ]
+    names = [name for name in moment.met if _is_missing(moment.agent.held.get(name))]
     verb = "applies" if len(names) == 1 else "apply"
     return [Due("scope_change", f"{listed(names)} {verb} now", names)] if names else []
+
+
+def _is_missing(held: Held | None) -> bool:
+    if held is None or held.stale or held.form == "removed":
+        return True
+    return held.form in ("name", "outline") and held.trigger != "scope_change"  # alone, it may fit
 
 
 def watched_phrase(moment: Moment) -> list[Due]:

@@ -25,7 +25,7 @@ def add_context_folders(rules: Rules) -> None:
     replaced = {
         _core_name(item.path)
         for item in replacing
-        if not item.error and item.activation != "described"
+        if not item.error and item.activation != "described" and not item.agents
     }
     for name in _chosen_core_files(rules):
         if _core_name(name) not in replaced:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from context_refresh.base import system
-from context_refresh.base.files import Reader, is_rule_file
+from context_refresh.base.files import NEVER_WALKED, Reader, is_rule_file
+from context_refresh.base.places import from_home
 from context_refresh.config.keys import plain
-from context_refresh.config.load import from_home
 from context_refresh.model import Problem
 from context_refresh.sources.rules import limit_to_folder
 
@@ -25,6 +25,7 @@ FORMATS = {
 }
 _ALSO_IN_SUBFOLDERS = (".cursor/rules", ".windsurf/rules")
 _NOT_RULES = ("/.clinerules/workflows/", "/.clinerules/hooks/", "/.clinerules/skills/")
+_MOST_GLOBS = 200  # one with ** counts as ten, since it walks a whole tree
 _MOST_WATCHED_FOLDERS = 300
 
 
@@ -83,23 +84,30 @@ def dialect_of(file: str) -> str:
 
 
 def add_included(rules: Rules, subfolders: Sequence[str]) -> None:
-    for entry in rules.settings.include[:200]:
+    from context_refresh.base.globs import expand
+
+    globs = 0
+    for entry in rules.settings.include:
         if places_of(entry):
             add_format(rules, "included", entry, subfolders)
             continue
         try:
-            _add_glob(rules, entry)
+            alternatives = expand(entry)
+            globs += sum(10 if "**" in glob else 1 for glob in alternatives)
+            if globs > _MOST_GLOBS:
+                message = f'has too many globs, so "{entry[:60]}" and the rest are not used'
+                rules.problems.append(Problem("context.include", message, "use fewer, wider ones"))
+                return
+            _add_glob(rules, entry, alternatives)
         except ValueError as error:
             message = f'the glob "{entry[:60]}" is not valid: {error}'
             rules.problems.append(Problem("context.include", message, "correct the glob"))
 
 
-def _add_glob(rules: Rules, entry: str) -> None:
-    from context_refresh.base.globs import expand
-
+def _add_glob(rules: Rules, entry: str, globs: list[str]) -> None:
     # The user may name any place; a glob that only runs through the repository is not trusted.
     is_users = entry in rules.settings.user_include and entry.startswith(("~/", "/"))
-    files = [file for glob in expand(entry) for file in _matching(rules, glob, is_users)]
+    files = [file for glob in globs for file in _matching(rules, glob, is_users)]
     for file in files:
         rules.add("included", file, dialect_of(file), users_own=is_users)
     if not files and entry not in rules.settings.user_include:
@@ -118,7 +126,7 @@ def _matching(rules: Rules, glob: str, trusted: bool) -> list[str]:
         return [folder] if rules.reader.exists(folder) else []
 
     rest = rest or "**"
-    walker = Reader(rules.reader.folders)
+    walker = Reader(rules.reader.folders, skipped=NEVER_WALKED)
     found = walker.walk(folder, trusted, depth=32 if "**" in rest else rest.count("/") + 1)
     rules.reader.cut_short += walker.cut_short
     if len(walker.watched) <= _MOST_WATCHED_FOLDERS:  # past that, a refresh finds new files

@@ -13,6 +13,7 @@ MOST_ENTRIES = 100
 _PATH_KEYS = ("paths", "globs", "applyto", "filematchpattern")
 _LIST_KEYS = ("topics", "watch", "agents")
 _KEYS = (*_PATH_KEYS, *_LIST_KEYS, "before", "description", "priority", "alwaysapply")
+_OTHERS_KEYS = ("trigger", "triggers", "inclusion", "invokedby", "name", "title")
 _TEXT_ENDINGS = (".yml", ".yaml", ".txt")
 # Windsurf's `trigger` and Kiro's `inclusion`; "" leaves it to the globs.
 _STATED = {
@@ -40,7 +41,12 @@ def split_header(text: str, name: str) -> tuple[dict[str, object], str]:
 
         block, body = frontmatter.split(text.lstrip())
         if block is not None:
-            header, text = frontmatter.read(block), body.lstrip("\n")
+            header = frontmatter.read(block)
+            # Between two rules, "Important: never push" is part of the text.
+            if not header or any(plain(str(key)) in _KEYS + _OTHERS_KEYS for key in header):
+                text = body.lstrip("\n")
+            else:
+                header = {}
     return {plain(str(key)): value for key, value in header.items()}, text
 
 
@@ -88,9 +94,10 @@ def _patterns(header: dict[str, object], base: str) -> dict[str, list[str]]:
     from context_refresh.sources import scope
 
     paths = [glob for entry in written for glob in split_list(entry)]
+    only_negative = bool(paths) and all(glob.startswith("!") for glob in paths)
     found = {
         "paths": [f"{base}/{glob}" for glob in paths] if base else paths,
-        "globs": scope.compile_globs(paths, base),
+        "globs": scope.compile_globs(["**", *paths] if only_negative else paths, base),
         "before": [form for entry in before for form in scope.compile_tool_pattern(entry, base)],
     }
     return {key: value for key, value in found.items() if value}

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from context_refresh.base import system
-from context_refresh.base.files import is_rule_file
-from context_refresh.config.load import from_home
+from context_refresh.base.fastjson import list_at
+from context_refresh.base.files import UnreadableError, is_rule_file
+from context_refresh.base.places import from_home
+from context_refresh.config.load import parse
 from context_refresh.model import Problem
 from context_refresh.sources.rules import limit_to_folder
 
@@ -31,15 +33,18 @@ class Native:
         if project.checkout != project.root:  # a worktree inside the main checkout has its own
             self.above = [s for s in self.above if system.within(s, project.checkout) is None]
         self.names = [*self._names_in_use(), *traits.local_names]
+        self._skipped = self._read_skipped()
 
     @property
     def markers(self) -> list[str]:
         """The names that give a subfolder instructions of its own."""
         return [*self.names, *self.traits.rule_folders] if self.traits.reads_subfolders else []
 
-    def add_all(self, subfolders: Sequence[str]) -> None:
+    def add_users(self) -> None:
         for path in self.traits.user_instructions:
             self._add_path(path, users_own=True)
+
+    def add_projects(self, subfolders: Sequence[str]) -> None:
         for folder in reversed(self.above):
             for name in self.names:
                 self._add_above(f"{folder}/{name}")
@@ -63,19 +68,50 @@ class Native:
 
     def _add_above(self, file: str) -> None:
         """A file above the project is not the repository's, but it can reach nothing else."""
-        if file not in self.traits.user_instructions and self.rules.reader.exists(file):
-            self.rules.reader.folders.append(file)
-            self._add_path(file)
+        if self.rules.reader.exists(file):
+            real = system.resolve(file)
+            if real not in map(system.resolve, self.traits.user_instructions):
+                is_beside = system.parent(real) == system.parent(file)
+                self.rules.reader.folders.append(real if is_beside else file)
+                self._add_path(file)
 
     def _add_path(self, path: str, base: str = "", nested: bool = False, **fields: Any) -> None:
         for file in self.rules.reader.walk(path, trusted=bool(fields)):
-            if file == path or file.lower().endswith(".md"):
+            if (file == path or file.lower().endswith(".md")) and not self._host_skips(file):
                 item = self.rules.add("native", file, "native", base, **fields)
                 if item and not item.error:
                     item.host_loads = "touch" if nested else item.host_loads or "start"
                     if nested:
                         limit_to_folder(item, base)
                     self._add_imports(item, IMPORT_DEPTH)
+
+    def _host_skips(self, file: str) -> bool:
+        if not self._skipped:
+            return False
+        from context_refresh.base.globs import matches
+
+        return any(matches(glob, file.lstrip("/")) for glob in self._skipped)
+
+    def _read_skipped(self) -> list[str]:
+        """Return the globs that the host's own settings exclude. Their faults are its to report."""
+        reader, project = self.rules.reader, self.rules.project
+        globs: list[str] = []
+        for name in self.traits.settings_files:
+            file = system.absolute(name, project.start)
+            try:
+                text = (
+                    reader.text(file, trusted=name == file, ending=".json")
+                    if reader.exists(file)
+                    else ""
+                )
+                if self.traits.exclusion_key in text:
+                    from context_refresh.base.globs import expand
+
+                    written = list_at(parse(text), self.traits.exclusion_key)[:50]
+                    globs += [glob.lstrip("/") for entry in written for glob in expand(str(entry))]
+            except (UnreadableError, ValueError):
+                continue
+        return globs[:256]
 
     def _add_imports(self, importer: Item, depth: int) -> None:
         if not self.traits.follows_imports or "@" not in importer.text:
@@ -90,9 +126,19 @@ class Native:
                 message = f"imports go more than {IMPORT_DEPTH} deep, so the rest are left out"
                 self.rules.problems.append(Problem(importer.path, message, "import them directly"))
                 return
-            item = self.rules.add("native", file, "native", **inherited)
+            item = self.rules.add("native", file, "native", **inherited) or self._adopt(
+                file, importer
+            )
             if item:
                 self._add_imports(item, depth - 1)
+
+    def _adopt(self, file: str, importer: Item) -> Item | None:
+        """Note that the host loads a file that another tier has already."""
+        item = self.rules.by_file.get(file)
+        if item is None or item.host_loads or item.error or importer.host_loads != "start":
+            return None
+        item.host_loads, item.activation, item.outlined, item.note = "start", "always", False, ""
+        return item
 
 
 def imports_in(text: str) -> list[str]:

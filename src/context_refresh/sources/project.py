@@ -23,7 +23,8 @@ def find_project(folder: str) -> Project:
     # Every folder down to the start counts, so that a .claude/ made later is noticed.
     homes = [step for step in reversed(steps) if system.within(step, root) is not None]
     homes = [step for step in homes if f"{step}/.claude" != user_folder]
-    if checkout != root and root not in marked:
+    has_own = any(system.exists(f"{root}/.claude/{name}") for name in ("context", "config.json"))
+    if checkout != root and not has_own:
         homes = [checkout, *homes]
     head = f"{git_folder}/HEAD" if git_folder else ""
     return Project(

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from context_refresh.model import Project
 
 MOST_PATTERNS = 6000  # in all files together, since each is tried on every tool call
+MOST_EXCLUDED = 256
 MOST_CHARACTERS = 64 * 1024 * 1024
 
 
@@ -32,7 +33,7 @@ class Rules:
         self.items: list[Item] = []
         self.problems: list[Problem] = []
         self.headed: set[str] = set()  # the names of those with a header
-        self._files: set[str] = set()
+        self.by_file: dict[str, Item | None] = {}  # None for an empty file
         self._patterns = 0
         self._characters = 0
         self._is_full = False
@@ -48,9 +49,9 @@ class Rules:
         """
         users_own = fields.get("users_own", False)
         path = system.basename(file) if tier == "core" else shown_path(file, self.project)
-        if file in self._files or self._is_excluded(path, users_own) or self._has_no_room(path):
+        if file in self.by_file or self._is_excluded(path, users_own) or self._has_no_room(path):
             return None
-        self._files.add(file)
+        self.by_file[file] = None
         try:
             text = self.reader.text(file, trusted=users_own or tier == "core")
         except UnreadableError as error:
@@ -59,12 +60,15 @@ class Rules:
         else:
             self._characters += len(text)
             text, scope = self._read_header(f"{tier}:{path}", text, dialect, base)
+            if tier == "native" and "<!--" in text:
+                text = _without_comment_blocks(text)
             text = text if text.strip() else scope.get("description", "")
             if not text:
                 return None
             item = make_item(tier, path, text, file=file, **{**scope, **fields})
             self._look_over(item)
         self.items.append(item)
+        self.by_file[file] = item
         return item
 
     def _read_header(
@@ -99,7 +103,7 @@ class Rules:
             self.problems.append(problem)
 
     def _has_no_room(self, path: str) -> bool:
-        if len(self._files) < MAX_FILES and self._characters < MOST_CHARACTERS:
+        if len(self.by_file) < MAX_FILES and self._characters < MOST_CHARACTERS:
             return False
         if not self._is_full:
             self._is_full = True
@@ -115,21 +119,24 @@ class Rules:
         from context_refresh.sources.scope import compile_globs
 
         globs: list[str] = []
-        for pattern in patterns[:200]:
+        for pattern in patterns[:MOST_EXCLUDED]:
             try:
                 globs += compile_globs(globs_for(pattern))
             except ValueError as error:
                 self.problems.append(Problem("context.exclude", str(error), "correct the glob"))
-        return [glob.lower() for glob in globs]
+        if len(globs) > MOST_EXCLUDED or len(patterns) > MOST_EXCLUDED:
+            message = f"has more than {MOST_EXCLUDED} globs, so the rest are not used"
+            self.problems.append(Problem("context.exclude", message, "exclude whole folders"))
+        return [glob.lower() for glob in globs[:MOST_EXCLUDED]]
 
     def _is_excluded(self, path: str, users_own: bool) -> bool:
         globs = self._excluded_by_user if users_own else self._excluded
         if not globs:
             return False
-        from context_refresh.base.globs import matches
+        from context_refresh.base.globs import covers
 
         forms = {path.lower(), path.lower().rpartition(".claude/context/")[2]}
-        return any(matches(glob, form) for glob in globs for form in forms)
+        return covers(globs, forms)
 
 
 def limit_to_folder(item: Item, folder: str) -> None:
@@ -139,6 +146,21 @@ def limit_to_folder(item: Item, folder: str) -> None:
     if item.activation == "always":
         item.activation = "conditional"
         item.paths, item.globs = [f"{folder}/**"], [f"{literal(folder)}**"]
+
+
+def _without_comment_blocks(text: str) -> str:
+    """In an instruction file, an HTML comment on lines of its own is a note for people."""
+    kept = []
+    in_fence = in_comment = False
+    for line in text.split("\n"):
+        in_fence ^= not in_comment and line.lstrip().startswith("```")
+        if in_comment or (not in_fence and line.startswith("<!--")):
+            _, closer, line = line.partition("-->")
+            in_comment = not closer
+            if not line.strip():
+                continue
+        kept.append(line)
+    return text if in_comment else "\n".join(kept)
 
 
 def _title_of(item: Item) -> str:

@@ -21,10 +21,12 @@ def add_all_tiers(rules: Rules, traits: Traits, subfolders: Sequence[str]) -> li
     settings = rules.settings
     markers: list[str] = []
     add_context_folders(rules)
-    if settings.native:
+    if settings.native or settings.user_native:
         native = Native(rules, traits)
-        native.add_all(subfolders)
-        markers += native.markers
+        native.add_users()
+        if settings.native:
+            native.add_projects(subfolders)
+            markers += native.markers
     native_formats = traits.rule_formats if settings.native else ()
     if settings.include or native_formats:
         from context_refresh.sources import formats

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 MOST_GLOBS = 512
+_OTHER_NAMES = {"multiedit": "edit", "notebookedit": "edit", "task": "agent"}
 FILE_TOOLS = ("read", "edit", "write")
 
 
@@ -58,7 +59,7 @@ def literal(folder: str) -> str:
 def compile_tool_pattern(pattern: str, base: str = "") -> list[str]:
     """Return `tool(argument)` patterns with the tool in lower case; ValueError if malformed."""
     tool, bracket, rest = pattern.partition("(")
-    tool = tool.strip().lower()
+    tool = _OTHER_NAMES.get(tool.strip().lower(), tool.strip().lower())
     is_name = tool.replace("_", "a").replace("-", "a").replace("*", "a").isalnum()
     if not is_name or (bracket and not rest.endswith(")")) or len(pattern) > 300:
         raise ValueError(f'the tool pattern "{pattern[:60]}" is not like Bash(git commit*)')

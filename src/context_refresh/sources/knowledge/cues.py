@@ -7,7 +7,7 @@ read, so its separators are punctuation, which no stem has.
 
 from __future__ import annotations
 
-from context_refresh.base.words import singular, words
+from context_refresh.base.words import root, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,16 +64,16 @@ def ends_of(prompt: str) -> str:
 def stem(word: str) -> str:
     """Return a form that "cache", "caches", "cached" and "caching" share."""
     if len(word) < 4:
-        return singular(word) if word.endswith("y") else word
+        return root(word) if word.endswith("y") else word
     if word == "them":  # which would be the stem of "theme" too
         return "thei"
-    word = singular(word[:-4] + _IRREGULAR.get(word[-4:], word[-4:]))
+    word = root(word[:-4] + _IRREGULAR.get(word[-4:], word[-4:]))
     for ending in ("ing", "ed"):
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("eed"):
             word = word[: -len(ending)]
             if word[-1] == word[-2] and word[-1] in "bgmnprt":
                 return word[:-1]
-            return singular(word) if word[-1] in "sy" else word
+            return root(word) if word[-1] in "sy" else word
     return word
 
 
