@@ -87,7 +87,9 @@ def count_calls(steps: list) -> int:
 
 
 def check_played(prompt: Prompt, turn: Turn) -> None:
-    """Refuse figures from a workload that the host did not carry out."""
+    """Refuse figures from a workload that was not carried out as written."""
+    if faults := [shown for shown in turn.shown if "internal error" in shown]:
+        raise RigError(faults[0])
     if failed := [text for _, text, is_error in turn.tool_results if is_error]:
         raise RigError(f"a scripted call failed: {failed[0][:300]}")
     if len(turn.tool_results) != count_calls(prompt.tools):

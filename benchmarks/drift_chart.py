@@ -1,4 +1,4 @@
-"""Draws the drift benchmark: a panel for each workload and arm, on one scale."""
+"""Draws the drift benchmark: a panel for each workload and arm, and a scale for each workload."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def draw_panel(panel: Axes, run: Run, colour: str) -> None:
         if lacks and not start:
             start = number
         elif start and not lacks:
-            panel.axvspan(start - 0.5, number - 0.5, color=ABSENT, linewidth=0)
+            panel.axvspan(start - 0.5, number - 0.5, ymax=0.85, color=ABSENT, linewidth=0)
             start = 0
     note = f"{run.injected / 1000:,.0f}k tokens injected"
     panel.text(0.03, 0.97, note, transform=panel.transAxes, va="top", color=colour)
@@ -52,15 +52,16 @@ def draw(
     with rc_context(STYLE):
         size = (max(7, 2.4 * len(arms)), 0.8 + 1.8 * len(workloads))
         figure = Figure(figsize=size, layout="constrained")
-        grid = figure.subplots(len(workloads), len(arms), sharey=True, squeeze=False)
+        grid = figure.subplots(len(workloads), len(arms), sharey="row", squeeze=False)
         for (workload, arm), run in runs.items():
             row, column = workloads.index(workload), arms.index(arm)
             draw_panel(grid[row][column], run, OURS if arm == "plugin" else THEIRS)
             grid[0][column].set_title(names[arm], fontweight="bold")
             grid[row][0].set_ylabel(titles[workload].replace(", ", ",\n", 1))
             grid[-1][column].set_xlabel("model request")
-        grid[0][0].set_ylim(0, grid[0][0].get_ylim()[1] * 1.1)
-        grid[0][0].yaxis.set_major_formatter("{x:.0f}k")
+        for first, *_ in grid:
+            first.set_ylim(0, first.get_ylim()[1] * 1.15)  # room for the note
+            first.yaxis.set_major_formatter("{x:.0f}k")
         keys = {
             "tokens back to the farthest rule": Line2D([], [], color=THEIRS),
             "target for the maximum": Line2D([], [], color=QUIET, linestyle=":"),

@@ -99,9 +99,15 @@ class Script:
             count -= size
         return steps
 
-    def subagent(self, kind: str, calls: int) -> Tool:
+    def filling_call(self) -> Tool:
+        """Return a call after which the host compacts, since the mock reports a full context."""
+        call = self.call()
+        call.input_tokens = 990_000
+        return call
+
+    def subagent(self, kind: str, steps: list[Step]) -> Tool:
         task = f"Check how the totals are summed, starting at module_{self.files + 1}."
-        return Tool("Agent", {"subagent_type": kind, "prompt": task}, self.calls(calls))
+        return Tool("Agent", {"subagent_type": kind, "prompt": task}, steps)
 
     def pull(self) -> Tool:
         """Return a call that changes a rule without showing it, as a `git pull` would."""
@@ -124,21 +130,21 @@ def mix(script: Script) -> Iterator[Prompt]:
     for number in range(1, 41):
         prompt = script.prompt(script.calls(script.draw.randint(0, 5)))
         if number == 6:
-            prompt.tools.append(script.subagent("general-purpose", 90))
+            steps = [*script.calls(90), script.filling_call(), *script.calls(5)]
+            prompt.tools.append(script.subagent("general-purpose", steps))
         elif number == 12:
             prompt.edit = USERS_EDIT
         elif number == 15:
-            prompt.tools.append(script.subagent("Explore", 12))
+            prompt.tools.append(script.subagent("Explore", script.calls(12)))
         elif number == 24:
             yield Prompt("/compact")
         elif number == 28:
-            prompt.tools += [script.pull(), *script.calls(8)]
+            steps = [*script.calls(3), script.pull(), *script.calls(3)]
+            prompt.tools += [script.subagent("general-purpose", steps), *script.calls(8)]
         elif number == 31:
-            prompt.tools.append(script.subagent("general-purpose", 12))
+            prompt.tools.append(script.subagent("general-purpose", script.calls(12)))
         elif number == 35:
-            filling = script.call()
-            filling.input_tokens = 990_000  # the host compacts in the middle of this turn
-            prompt.tools += [filling, *script.calls(8)]
+            prompt.tools += [script.filling_call(), *script.calls(8)]
         yield prompt
 
 
