@@ -74,7 +74,8 @@ class Gemini(Terminal):
         self.submit("/compress", lambda: "history compressed" in self.screen())
 
     def is_ready(self):
-        return "Type your message" in self.screen()
+        # On a resume, a prompt that comes before the history is shown is sent without it.
+        return "Type your message" in self.screen() and self.closing_words in self.screen()
 
     def turn_has_ended(self):
         titles = TITLE.findall(self.output.decode(errors="replace"))
