@@ -167,7 +167,6 @@ def test_a_refresh_with_nothing_readable_sends_core_and_does_not_count(project):
 
 
 def test_one_file_past_the_limit_is_refused(project):
-    project.configure(core=False)
     for number in range(1999):
         project.rule(f"a{number}.md", f"Rule {number}.")
     assert "limit" not in project.start_chat().opening.shown

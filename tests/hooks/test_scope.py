@@ -144,6 +144,7 @@ def test_each_trigger_has_a_switch(project, switch):
         ("paths: src/{a,b", 'the glob "src/{a,b"'),
         ("before: Bash(git commit", 'the tool pattern "Bash(git commit"'),
         ("paths: " + "{a,b}" * 20, "the glob"),
+        ("paths: '" + "{a,b}" * 6 + "*?[c]" * 20 + "'", "too intricate"),
         ("paths: a/**\npriority: urgent", "not high, normal or low"),
     ],
 )

@@ -28,6 +28,7 @@ from context_refresh.sources.knowledge.library import Library
 _PROBE = (
     'plugin=$1 relay= event=start role=2 asked_for=none; . "$plugin/hooks/python.sh"; find_python'
 )
+_NO_FIX = "none is needed; quoting the value would mend it"
 _LARGEST_YAML = 200_000  # characters; PyYAML is slow, and this is only advice
 
 
@@ -52,7 +53,8 @@ def doctor(folder: Path, as_json: bool) -> None:
     else:
         for mark, problems in (("✗", errors), ("·", advice)):
             for problem in problems:
-                say(f"{mark} {problem}\n".replace("\nFix", "\n  Fix"))
+                fix = "" if problem.fix == _NO_FIX else f"\n  Fix: {problem.fix}"
+                say(f"{mark} {problem.file}: {problem.message}{fix}")
         where = f" Installed in: {', '.join(installed)}." if installed else ""
         checked = counted(len(scene.catalog.items), "item")
         say(f"Checked {checked}: {counted(len(errors), 'problem')}, {len(advice)} advisory.{where}")
@@ -137,7 +139,7 @@ def _yaml_advice(items: list[Item]) -> Iterator[Problem]:
             mark = getattr(error, "problem_mark", None)
             cause = f"line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else "unclear"
             message = f"not valid YAML ({one_line(cause, 100)}); it is still sent as written"
-            yield Problem(item.path, message, "none is needed; quoting the value would mend it")
+            yield Problem(item.path, message, _NO_FIX)
             continue
         leaves = (leaf for document in documents for leaf in _leaves(document, "", set()))
         for name, value in leaves if item.activation == "always" else ():

@@ -77,7 +77,7 @@ def _guard(scene: Scene, moment: Moment, call: ToolCall) -> Reply:
     unseen = [rule.name for rule in rules if not is_fresh(moment, rule)]
     if unseen:
         agent.holding, agent.held_calls = [*agent.holding, *unseen], [*agent.held_calls, signature]
-        due = Due("before_tool", f"{listed(unseen)} before {call.name}", unseen)
+        due = Due("before_tool", f"{call.name} call paused once, to show {listed(unseen)}", unseen)
         return deliver(scene, moment, [due], hold=True)
     # The model wrote this call in the same response as a held one, so without seeing the rule.
     is_sibling = scene.traits.batches and any(rule.name in agent.holding for rule in rules)

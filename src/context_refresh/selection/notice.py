@@ -83,7 +83,9 @@ def skipped(manual_at: int, next_check: int) -> str:
 def _line(piece: Piece) -> str:
     if piece.form == "name":
         return f"· {_short(piece.item)} - named, not sent"
-    about = "outline" if piece.form == "outline" else one_line(piece.item.description, 70)
+    item = piece.item
+    about = item.text if item.name.startswith("memory:pin/") else item.description
+    about = "outline" if piece.form == "outline" else one_line(about, 70)
     return f"✓ {_short(piece.item)} - {about}" if about else f"✓ {_short(piece.item)}"
 
 

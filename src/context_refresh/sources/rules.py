@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from context_refresh.model import Project
 
 MOST_PATTERNS = 6000  # in all files together, since each is tried on every tool call
-MOST_EXCLUDED = 256
+_PATTERN_KEYS = ("globs", "topics", "before", "watch")
+MOST_EXCLUDED = 500
 MOST_CHARACTERS = 64 * 1024 * 1024
 
 
@@ -34,6 +35,7 @@ class Rules:
         self.problems: list[Problem] = []
         self.headed: set[str] = set()  # the names of those with a header
         self.by_file: dict[str, Item | None] = {}  # None for an empty file
+        self._core_files = 0
         self._patterns = 0
         self._characters = 0
         self._is_full = False
@@ -49,9 +51,12 @@ class Rules:
         """
         users_own = fields.get("users_own", False)
         path = system.basename(file) if tier == "core" else shown_path(file, self.project)
-        if file in self.by_file or self._is_excluded(path, users_own) or self._has_no_room(path):
+        if file in self.by_file or self._is_excluded(path, users_own):
+            return None
+        if tier != "core" and self._has_no_room(path):
             return None
         self.by_file[file] = None
+        self._core_files += tier == "core"
         try:
             text = self.reader.text(file, trusted=users_own or tier == "core")
         except UnreadableError as error:
@@ -78,10 +83,10 @@ class Rules:
             header, body = headers.split_header(text, name)
             scope = headers.scope_of(header, dialect, base)
             patterns = sum(
-                len(scope.get(key, ())) for key in ("globs", "topics", "before", "watch")
+                _weight(pattern) for key in _PATTERN_KEYS for pattern in scope.get(key, ())
             )
             if self._patterns + patterns > MOST_PATTERNS:
-                raise ValueError(f"the rule files have more than {MOST_PATTERNS:,} patterns in all")
+                raise ValueError("the rule files have too many or too intricate patterns in all")
         except ValueError as error:
             message = f"its header can't be used ({one_line(str(error))}), so it is always on"
             self.problems.append(Problem(name.partition(":")[2], message, "correct the header"))
@@ -103,7 +108,7 @@ class Rules:
             self.problems.append(problem)
 
     def _has_no_room(self, path: str) -> bool:
-        if len(self.by_file) < MAX_FILES and self._characters < MOST_CHARACTERS:
+        if len(self.by_file) - self._core_files < MAX_FILES and self._characters < MOST_CHARACTERS:
             return False
         if not self._is_full:
             self._is_full = True
@@ -119,15 +124,18 @@ class Rules:
         from context_refresh.sources.scope import compile_globs
 
         globs: list[str] = []
-        for pattern in patterns[:MOST_EXCLUDED]:
+        kept = 0
+        for pattern in patterns:
             try:
                 globs += compile_globs(globs_for(pattern))
             except ValueError as error:
                 self.problems.append(Problem("context.exclude", str(error), "correct the glob"))
-        if len(globs) > MOST_EXCLUDED or len(patterns) > MOST_EXCLUDED:
-            message = f"has more than {MOST_EXCLUDED} globs, so the rest are not used"
-            self.problems.append(Problem("context.exclude", message, "exclude whole folders"))
-        return [glob.lower() for glob in globs[:MOST_EXCLUDED]]
+            if sum(map(_weight, globs)) > MOST_EXCLUDED:
+                message = f'has too many globs, so "{pattern[:60]}" and the rest are not used'
+                self.problems.append(Problem("context.exclude", message, "exclude whole folders"))
+                break
+            kept = len(globs)
+        return [glob.lower() for glob in globs[:kept]]
 
     def _is_excluded(self, path: str, users_own: bool) -> bool:
         globs = self._excluded_by_user if users_own else self._excluded
@@ -148,6 +156,11 @@ def limit_to_folder(item: Item, folder: str) -> None:
         item.paths, item.globs = [f"{folder}/**"], [f"{literal(folder)}**"]
 
 
+def _weight(pattern: str) -> int:
+    """Return about how many plain patterns this one costs to try."""
+    return 2 * len(pattern) if "?" in pattern or "[" in pattern else 1 + len(pattern) // 40
+
+
 def _without_comment_blocks(text: str) -> str:
     """In an instruction file, an HTML comment on lines of its own is a note for people."""
     kept = []
@@ -166,7 +179,8 @@ def _without_comment_blocks(text: str) -> str:
 def _title_of(item: Item) -> str:
     first = item.text[:400].lstrip().partition("\n")[0]
     is_title = first.startswith("#") and not headers.split_header(first, "title.txt")[0]
-    return one_line(first.lstrip("#"), 80) if is_title else ""
+    title = one_line(first.lstrip("#"), 80) if is_title else ""
+    return "" if title == system.basename(item.path) else title
 
 
 def _has_open_conflict(text: str) -> bool:
