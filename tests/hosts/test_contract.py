@@ -111,6 +111,15 @@ def test_copilot_gets_after_a_tool_no_more_than_it_would_cut(project):
     assert "outline" in refresh.shown
 
 
+def test_a_subagent_in_vs_code_gets_the_rules_at_its_start(project):
+    project.rule("style.yml", "indent: TABS-ONLY\n")
+    host = VSCode(project)
+    opened(host)
+
+    assert "TABS-ONLY" in host.event("SubagentStart", agent_id="a1", agent_type="Plan").to_model
+    assert host.turn().to_model == ""
+
+
 def test_copilots_first_prompt_can_overtake_its_start(project):
     project.configure(periodicRefresh={"interval": 2})
     project.rule("style.yml", "indent: TABS-ONLY\n")

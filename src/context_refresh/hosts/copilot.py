@@ -24,6 +24,7 @@ _KINDS = {
     "preToolUse": "before_tool",
     "postToolUse": "after_tools",
     "postToolUseFailure": "after_tools",
+    "subagentStart": "subagent_start",  # for VS Code alone
     "agentStop": "stop",
     "preCompact": "before_compact",
     "sessionEnd": "end",
@@ -74,7 +75,7 @@ def guest(payload: dict[str, Any]) -> str | None:
 
 
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:
-    if hint not in _KINDS.values():
+    if hint not in _KINDS.values() or hint == "subagent_start":
         return None
     agent, prompt = text_at(payload, "agentId"), _as_typed(text_at(payload, "prompt"))
     session = (agent and text_at(payload, "parentAgentId")) or text_at(payload, "sessionId")

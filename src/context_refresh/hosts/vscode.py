@@ -7,7 +7,7 @@ import sys
 from context_refresh.base import system
 from context_refresh.base.fastjson import list_at, object_at, text_at
 from context_refresh.hosts import claude, defaults
-from context_refresh.model import Event, ToolCall, Traits
+from context_refresh.model import MAIN, Event, ToolCall, Traits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _KINDS = {
     "UserPromptSubmit": "prompt",
     "PreToolUse": "before_tool",
     "PostToolUse": "after_tools",
+    "SubagentStart": "subagent_start",
     "PreCompact": "start",  # nothing follows it, so it stands for the new window
 }
 _TOOL_NAMES = {
@@ -66,11 +67,13 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         source={"SessionStart": "startup", "PreCompact": "compact"}.get(name, ""),
         folder=text_at(payload, "cwd"),
         cwd=text_at(payload, "cwd"),
+        agent=text_at(payload, "agent_id") or MAIN,
+        agent_type=text_at(payload, "agent_type"),
         prompt=prompt,
         from_user=kind == "prompt",
         calls=[_call(tool, object_at(payload, "tool_input"))] if tool else [],
         added_tokens=(len(prompt) + len(text_at(payload, "tool_response"))) // 4,
-        can_inject=name in ("SessionStart", "PostToolUse"),
+        can_inject=name in ("SessionStart", "PostToolUse", "SubagentStart"),
     )
 
 
