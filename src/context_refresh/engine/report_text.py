@@ -47,10 +47,6 @@ def status_text(status: dict[str, Any]) -> str:
     count, upcoming = status["interaction_count"], status["next_refresh_at"]
     events = status["refresh_events"]
     is_on = status["refresh_enabled"]
-    items = [
-        (name.replace(":", ": ", 1), entry["tokens"], entry["refresh_count"], entry["why"])
-        for name, entry in status["context_registry"].items()
-    ]
     recent = [
         (
             event["interaction"],
@@ -70,11 +66,30 @@ def status_text(status: dict[str, Any]) -> str:
         "",
         *timeline([event for event in events if event["agent"] == MAIN], count),
     ]
-    if items:
-        lines += ["", *table([("item", "tokens", "sent", "state"), *items])]
+    lines += _registry_lines(status["context_registry"])
     if recent:
         lines += ["", *table([("at", "UTC", "trigger", "tokens", "reason"), *recent])]
     return "\n".join(lines)
+
+
+def _registry_lines(registry: dict[str, dict[str, Any]]) -> list[str]:
+    """Group the items by what happened to them, which keeps the lines short."""
+    groups: dict[str, list[str]] = {}
+    waiting = []
+    for name, entry in registry.items():
+        path, why = one_line(name.partition(":")[2]), entry["why"]
+        if why.startswith(("waits for", "not sent")):
+            waiting.append(f"  {path} - {one_line(why.removeprefix('not sent: '))}")
+        else:
+            times = f", sent {entry['refresh_count']} times" if entry["refresh_count"] > 1 else ""
+            groups.setdefault(why, []).append(f"  {path} - {entry['tokens']:,} tokens{times}")
+    if waiting:
+        groups["not sent"] = waiting
+    return [
+        line
+        for why, items in groups.items()
+        for line in ["", f"{why[0].upper()}{why[1:]}:", *items]
+    ]
 
 
 def stats_text(stats: dict[str, Any]) -> str:
