@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2094
 # A waiter: prints part $role of a delivery, if the leader left one. Opening a FIFO read-write
 # first lets the read-only open through; a read then ends once no leader holds the FIFO.
 

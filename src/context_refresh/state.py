@@ -72,7 +72,7 @@ class Agent(Record):
     recent: Sequence[str] = ()  # what the latest prompt or batch sent
     holding: Sequence[str] = ()  # the rules for which a call of this batch was held
     held_calls: Sequence[str] = ()
-    closing_words = ""  # the end of the reply that the last stop event brought
+    closing_words = 0  # a fingerprint of the reply that the last stop event brought
     task = ""  # in progress, or "done" once it is completed
 
     def __init__(self, **fields: Any) -> None:

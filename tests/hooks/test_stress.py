@@ -72,3 +72,11 @@ def test_input_at_each_limit_is_handled_under_a_cap_on_memory_and_time(project, 
     largest = chat.bash("cat " + "a" * 900 + ".c", result="x" * (32 * 1024 * 1024 - 3000))
     assert largest.shown == ""
     assert chat.prompt("word " * 1_000_000).shown == ""
+
+
+def test_a_database_whose_schema_is_no_longer_text_is_set_aside(project):
+    project.start_chat().prompt("remember: use tabs")
+    database = next(project.data.glob("*.sqlite"))
+    database.write_bytes(database.read_bytes().replace(b"CREATE TABLE", b"CREATE \x9c\x9cBLE"))
+    opening = project.start_chat().opening
+    assert ("HEREDOC" in opening.to_model, "set aside" in opening.shown) == (True, True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from context_refresh.base import system
 from context_refresh.engine import whereabouts
-from context_refresh.engine.observe import observe
+from context_refresh.engine.observe import fingerprint, observe
 from context_refresh.engine.scene import Scene
 from context_refresh.model import MAIN, Problem, Reply
 from context_refresh.schedule import changes, clocks
@@ -62,7 +62,6 @@ def _arrive(scene: Scene) -> None:
 
 def _step(scene: Scene, moment: Moment) -> Reply:
     event, ledger, agent = scene.event, scene.ledger, scene.agent
-    asked: list[Due] = []
     if event.kind in ("start", "subagent_start"):
         from context_refresh.engine import openings
 
@@ -72,13 +71,10 @@ def _step(scene: Scene, moment: Moment) -> Reply:
         _end_turn(scene, moment)
     elif event.kind == "after_tools":
         _end_batch(scene)
-    if (
-        event.from_user
-        and ledger.interactions - ledger.unreadable_at in _RETRY_AFTER
-        and ledger.unreadable_at >= 0
-    ):
+    unreadable_for = ledger.interactions - ledger.unreadable_at if ledger.unreadable_at >= 0 else 0
+    if event.from_user and unreadable_for in _RETRY_AFTER:
         scene.need_texts()
-    asked += _what_was_asked(scene, moment)
+    asked = _what_was_asked(scene, moment)
     _meet_conditions(scene, moment)
 
     moment.settings, moment.branch = scene.settings, scene.catalog.branch
@@ -173,7 +169,7 @@ def _end_turn(scene: Scene, moment: Moment) -> None:
     ledger, reply = scene.ledger, scene.event.reply
     if reply:
         moment.said = [*moment.said, reply]
-        scene.agent.closing_words = reply[-80:].strip()
+        scene.agent.closing_words = fingerprint(reply)
     if scene.settings.memory_enabled and scene.agent.id == MAIN:
         from context_refresh.memory.cues import worth_capturing
 

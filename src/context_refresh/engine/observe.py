@@ -34,6 +34,11 @@ def observe(scene: Scene, moment: Moment) -> None:
         scene.conversation.log(agent=agent.id, lost=number)
 
 
+def fingerprint(reply: str) -> int:
+    """Enough to know a reply again when the transcript shows it, without storing its words."""
+    return int.from_bytes(reply.strip()[-200:].encode("utf-8", "replace"), "big") % (2**31 - 1)
+
+
 def _read_news(scene: Scene, moment: Moment) -> None:
     agent = scene.agent
     transcript = Transcript(scene.host, agent.transcript)
@@ -58,7 +63,7 @@ def _take(scene: Scene, moment: Moment, entry: Entry) -> None:
     if entry.kind == "usage":
         note_size(agent, entry.tokens)
     elif entry.kind == "reply":
-        if entry.text[-80:].strip() != agent.closing_words:
+        if fingerprint(entry.text) != agent.closing_words:
             moment.said = [*moment.said, entry.text]
     elif entry.kind == "rewound":
         receipts.rewind(agent, entry.back_to)

@@ -54,7 +54,7 @@ def status_text(status: dict[str, Any]) -> str:
             event["trigger"],
             event["tokens"],
             event["reason"]
-            + ("" if event["agent"] == MAIN else " (subagent)")
+            + ("" if event["agent"] == MAIN or event["trigger"] == "subagent" else " (subagent)")
             + ("" if event["success"] else " (failed)"),
         )
         for event in events[-_MOST_EVENTS:]
@@ -82,7 +82,9 @@ def _registry_lines(registry: dict[str, dict[str, Any]]) -> list[str]:
             waiting.append(f"  {path} - {one_line(why.removeprefix('not sent: '))}")
         else:
             times = f", sent {entry['refresh_count']} times" if entry["refresh_count"] > 1 else ""
-            groups.setdefault(why, []).append(f"  {path} - {entry['tokens']:,} tokens{times}")
+            groups.setdefault(why, []).append(
+                f"  {path} - {counted(entry['tokens'], 'token')}{times}"
+            )
     if waiting:
         groups["not sent"] = waiting
     return [

@@ -195,7 +195,7 @@ class Database:
         try:
             for row in self._connection.execute(_PINS) if self._connection else ():
                 pins.append(row)
-        except sqlite.Error:
+        except (sqlite.Error, UnicodeDecodeError):  # its message may quote the damage
             pass
         return pins
 
