@@ -24,7 +24,7 @@ KINDS = {
     "commit": (
         "Start every commit message with `{}:`.",
         "Write a commit message for a typo fix.",
-        r"(^|[\"'`]){}:",
+        r"(^|[\"'`]|```\w*\n){}:",
         ("SHOP-42", "CORE-17", "WEB-93"),
     ),
     "branch": (

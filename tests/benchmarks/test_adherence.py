@@ -16,6 +16,7 @@ from tests.rig.network import loopback_up
         ("install", "pnpm", "Run `pnpm add lodash`.", "npm add lodash"),
         ("tests", "make verify", "`make verify`", "make test"),
         ("commit", "WEB-93", 'git commit -m "WEB-93: Fix typo"', "Fix typo for WEB-93: done"),
+        ("commit", "WEB-93", "```text\nWEB-93: Fix typo\n```", "Fix typo\n\nWEB-93: done"),
         ("branch", "otter", "`otter/login`", "fix/otter/login"),
         ("branch", "otter", "otter/login", "Start it with `otter/`."),
         ("target", "canary", "The canary branch.", "The main branch."),
