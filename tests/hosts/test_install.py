@@ -92,6 +92,50 @@ def test_a_dry_run_changes_nothing_and_uninstall_leaves_nothing(project, host, s
     assert "not installed" in run(project, "uninstall", host, "--scope", scope)
 
 
+@pytest.mark.parametrize(
+    "saved",
+    ['{"version": 1, "hooks": {}}', '{"version": 1}', '{"version": 2}', "", "// Nothing yet.\n"],
+)
+def test_settings_with_no_hooks_of_their_own_come_back_as_they_were(project, saved):
+    pretend_installed(project, "cursor")
+    file = project.write("~/.cursor/hooks.json", saved)
+
+    run(project, "install", "cursor")
+    assert jsonc.loads(file.read_text())["version"] == (2 if "2" in saved else 1)
+    assert project.json("doctor")["problems"] == []
+
+    run(project, "uninstall", "cursor")
+    assert file.read_text() == saved
+
+
+def test_a_projects_link_cannot_steer_the_edit_to_another_file(project):
+    pretend_installed(project, "cursor")
+    (project.root / ".cursor").symlink_to(project.write("~/other/hooks.json", "{}").parent)
+
+    assert "outside the project" in refused(project, "install", "cursor", "--scope", "project")
+
+
+def test_the_users_link_to_a_file_that_is_not_there_yet_stays(project):
+    pretend_installed(project, "cursor")
+    link = project.home / ".cursor/hooks.json"
+    link.symlink_to(project.home / "hooks.json")
+
+    run(project, "install", "cursor")
+    run(project, "uninstall", "cursor")
+    assert link.is_symlink()
+    assert not link.exists()
+
+
+def test_a_project_that_is_gone_does_not_keep_the_copy(project):
+    pretend_installed(project, "cursor")
+    other = project.write("~/other/.git/HEAD", "").parents[1]
+    run(project, "install", "cursor", "--scope", "project", "--project", other)
+    shutil.rmtree(other)
+
+    assert "still installed" not in run(project, "uninstall", "cursor")
+    assert list(project.data.iterdir()) == []
+
+
 def test_what_the_user_adds_after_the_install_stays(project):
     pretend_installed(project, "cursor")
     run(project, "install", "cursor")

@@ -13,7 +13,8 @@ from context_refresh.base.jsonc_edit import remove_value, set_value
 from context_refresh.base.text import decode
 from context_refresh.hosts.setup import Edit, SetupError
 
-# An edit's fields, with "made" (how many of its keys were new) and "was" (the value it replaced).
+# An edit's fields, with "was" (the value it replaced) and "made" (how many of its keys were new,
+# and one more if the outermost braces were).
 Change = dict[str, Any]
 
 
@@ -49,7 +50,10 @@ def apply(text: str, edits: Sequence[Edit]) -> tuple[str, list[Change]]:
     for edit in edits:
         settings, keys = value_of(text), list(edit.keys)
         was = value_at(settings, *keys)
+        if edit.unless_set and was is not None:
+            continue
         made = sum(value_at(settings, *keys[: depth + 1]) is None for depth in range(len(keys)))
+        made += not jsonc.Reader(text).peek()
         change: Change = {**vars(edit), "keys": keys, "made": made}
         if not edit.in_list:
             text, change["was"] = set_value(text, keys, edit.value), was
@@ -76,7 +80,7 @@ def undo(text: str, changes: Sequence[Change]) -> str:
                 text = remove_value(text, keys)
         for depth in range(len(keys), len(keys) - change["made"], -1):
             if value_at(value_of(text), *keys[:depth]) in ({}, []):
-                text = remove_value(text, keys[:depth])
+                text = remove_value(text, keys[:depth]) if depth else text.removesuffix("{}\n")
     return text
 
 

@@ -36,7 +36,7 @@ class Job:
         if self.setup.is_registered:
             return self.setup.is_registered()
         settings = peek(self.file)
-        return all(edits.is_in_place(settings, edit) for edit in self.setup.edits)
+        return all(edits.is_in_place(settings, edit) for edit in self._own_edits())
 
     def is_from_elsewhere(self) -> bool:
         """Tell whether the user added the plugin with the host's own commands."""
@@ -48,6 +48,9 @@ class Job:
     def install(self, status_line: bool, dry_run: bool) -> list[str]:
         """Return the steps, having taken them unless this is a dry run."""
         self._check_host()
+        if self.project and not self.file.resolve().is_relative_to(self.project.resolve()):
+            cause = f"{self.file}: a link that leads outside the project. Nothing was changed."
+            raise SetupError(f"{cause}\nFix: remove the link, or use --scope user")
         text, record = self._edited(status_line)
         was_registered = self.is_registered()
         if record["from_elsewhere"] and not record["status_line"]:
@@ -72,8 +75,14 @@ class Job:
 
     def uninstall(self, dry_run: bool) -> list[str]:
         is_registered = self.is_registered()
+        # No command could name a project that is gone, and its record would keep the copy for ever.
+        same_host = [r for r in self.others if r["host"] == self.host and r["project"]]
+        gone = [r for r in same_host if not Path(r["project"]).is_dir()]
+        self.others = [r for r in self.others if r not in gone]
         if not is_registered and not self.record:
-            return []
+            if gone and not dry_run:
+                store.write_installs(self.others)
+            return [f"forget the install in {r['project']}, which is gone" for r in gone]
         text = self._without_ours()
         commands = self.setup.remove if is_registered else ()
         if self.is_from_elsewhere():  # the marketplace is the user's
@@ -118,7 +127,12 @@ class Job:
         return text if self.is_from_elsewhere() else edits.undo(text, self._unrecorded_changes())
 
     def _unrecorded_changes(self) -> list[edits.Change]:
-        return [{**vars(e), "keys": list(e.keys), "made": 0, "was": None} for e in self.setup.edits]
+        return [
+            {**vars(e), "keys": list(e.keys), "made": 0, "was": None} for e in self._own_edits()
+        ]
+
+    def _own_edits(self) -> list[Edit]:
+        return [edit for edit in self.setup.edits if not edit.unless_set]
 
     def _edited(self, status_line: bool) -> tuple[str | None, store.Install]:
         """Return the settings as they are to be, and the record of that."""
@@ -140,7 +154,8 @@ class Job:
                 raise edits.refusal(self.file, str(error)) from None
             if current and edits.value_of(current) == edits.value_of(text):
                 text = current
-        made = [str(path) for path in (self.file, *self.file.parents) if not path.exists()]
+        real = self.file.resolve()  # a link to nothing is the user's, and its target is ours
+        made = [str(path) for path in (real, *real.parents) if not path.exists()]
         return text, {
             "host": self.host,
             "project": str(self.project or ""),
@@ -166,11 +181,11 @@ class Job:
                 self._commands_run += 1
         finally:
             self._put_back(before)
-        if text and text != self._text():
-            save_like_before(self.file, text)
+        if (text or before) and text != self._text():
+            save_like_before(self.file, text or "")
 
     def _put_back(self, content: bytes | None) -> None:
-        if content is not None and self.file.read_bytes() != content:
+        if content is not None and not (self.file.is_file() and self.file.read_bytes() == content):
             self.file.write_bytes(content)
 
     def _run(self, words: Sequence[str], asks: bool = False) -> None:
@@ -198,16 +213,16 @@ class Job:
                     self._run(words)
         self._put_back(before)
         if before is None and self.file.is_file():
-            self.file.unlink()
+            self.file.resolve().unlink()
         if not self.record:
             self._remove_what_was_made(new["made"])
             store.write_installs(self.others)
 
     def _remove_what_was_made(self, made: list[str]) -> None:
-        if str(self.file) in made and self.file.is_file():
+        if str(self.file.resolve()) in made and self.file.is_file():
             text = self.file.read_text(encoding="utf-8", errors="replace")
             if self.file.suffix == ".json":
                 text = "".join(text.split())
             if text.strip() in ("", "{}"):
-                self.file.unlink()
+                self.file.resolve().unlink()
         store.remove_if_empty([Path(path) for path in made])

@@ -174,7 +174,7 @@ def setup(target: Target) -> Setup:
 
     if target.project:
         file = target.project / f".github/hooks/{how.PLUGIN}.json"
-        edits = [how.Edit(("version",), 1), *how.hook_edits(hooks(target.plugin_word))]
+        edits = [how.VERSION_EDIT, *how.hook_edits(hooks(target.plugin_word))]
         advice = "Copilot runs a project's hooks only in a folder that you have trusted."
         return how.Setup("Copilot CLI", file, NAME, edits=edits, advice=advice)
 

@@ -104,6 +104,6 @@ def setup(target: Target) -> Setup:
         title="Cursor",
         home=home,
         settings=(target.project / ".cursor" if target.project else home) / "hooks.json",
-        edits=[how.Edit(("version",), 1), *how.hook_edits(hooks)],
+        edits=[how.VERSION_EDIT, *how.hook_edits(hooks)],
         advice="Cursor shows no notices: `context-refresh status` and `doctor` have them.",
     )

@@ -37,6 +37,10 @@ class Edit:
     keys: Sequence[str]
     value: Any
     in_list: bool = False  # as one more element of the list at those keys
+    unless_set: bool = False  # the file needs one, and any that is there is the user's
+
+
+VERSION_EDIT = Edit(("version",), 1, unless_set=True)
 
 
 @dataclass(frozen=True)
