@@ -48,7 +48,9 @@ def test_a_contract_cannot_reach_outside_the_project_or_its_secrets(shop, outsid
 
 
 def test_a_registry_cannot_list_a_pack_outside_the_project(shop, outside):
-    shop.write(".ai-agents/registry.yaml", "knowledge_packs: [{id: x, path: ../../outside}]\n")
+    shop.write(
+        ".ai-agents/registry.yaml", "quick_index: {knowledge_packs: [{id: x, path: ../../outside}]}"
+    )
     assert "PRIVATE" not in shop.run("load", "x", "--whole").output
     (problem,) = shop.problems()
     assert "leads outside the project" in problem
@@ -119,3 +121,37 @@ def test_an_index_past_its_limit_is_reported(shop):
     (problem,) = shop.problems()
     assert "over 500 entries" in problem
     assert shop.paths("--task", "explain word499") == ["ops/a.md"]
+
+
+def test_aliases_cannot_multiply_an_index_past_its_limit(shop):
+    shop.pack_file("ops/a.md", "## Rollbacks\nA\n## Paging\nB\n")
+    first = f"- &entry {{file: a.md, sections: [{'paging, ' * 300}]}}\n"
+    shop.pack_file("ops/manifest.yaml", "semantic_index:\n" + first + "- *entry\n" * 300)
+    (problem,) = shop.problems()
+    assert "1,000 sections" in problem
+
+
+@pytest.mark.parametrize(
+    "file",
+    ["knowledge/ops/manifest.yaml", "registry.yaml", "dev.yaml", "config.yaml", "agents/dev.md"],
+)
+def test_yaml_past_its_limit_is_refused_unparsed_and_the_rest_loads(shop, file):
+    shop.pack_file("ops/a.md", "## Rollbacks\nA\n## Paging\nB\n")
+    shop.write(".claude/registry.yaml", "quick_index: {agents: [{id: other, file: dev.yaml}]}")
+    shop.write(".claude/dev.yaml", "id: other")
+    shop.write(f".claude/{file}", "---\ncontext_contract: [" + "a, " * 22_000 + "\n---\n")
+    (problem,) = shop.problems()
+    assert problem.startswith(f".claude/{file}: ")
+    assert "over 65,536 characters" in problem
+    assert shop.paths("--task", "explain rollbacks") == ["ops/a.md#Rollbacks"]
+
+
+@pytest.mark.parametrize(
+    "condition", ["exists: ../outside", "exists: link/private.md", "condition: When link/ exists"]
+)
+def test_a_condition_cannot_look_outside_the_project(shop, outside, condition):
+    (shop.root / "link").symlink_to(outside)
+    shop.write("a.md", "A\n")
+    shop.agent("dev", f"conditional: [{{source: a.md, {condition}}}]")
+    assert shop.paths("--agent", "dev") == []
+    assert shop.run("load", "--agent", "dev").stderr.count("leads outside the project") == 1

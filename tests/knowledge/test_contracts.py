@@ -142,3 +142,10 @@ def test_preview_lists_a_source_of_two_contracts_once(shop):
     result = CliRunner().invoke(main, ["preview", "--json", "--project", str(shop.root)])
     names = [item["name"] for item in json.loads(result.stdout)["items"]]
     assert names.count("knowledge:docs/guide.md") == 1
+
+
+def test_a_keyword_in_a_long_task_gets_its_section_of_a_required_pack(shop):
+    shop.add_cqrs()
+    shop.agent("dev", "required: [knowledge/cqrs/]")
+    task = "Implement a new command for orders in the user service, with validation and unit tests"
+    assert shop.paths("--agent", "dev", "--task", task) == ["cqrs/handlers.md#Command"]

@@ -160,3 +160,17 @@ def test_an_unknown_name_lists_what_there_is(shop):
     assert result.exit_code == 1
     assert "- cqrs: Split reads and writes" in result.stderr
     assert shop.run("load").exit_code == 2
+
+
+def test_an_indexed_section_wins_over_a_scenario_for_its_whole_file(shop):
+    shop.add_cqrs()
+    manifest = shop.root / ".claude/knowledge/cqrs/manifest.yaml"
+    manifest.write_text(manifest.read_text() + "  - {name: Add a command, files: [handlers.md]}\n")
+    assert shop.paths("--task", "add a command handler") == ["cqrs/handlers.md#Command"]
+
+
+@pytest.mark.parametrize("entry", ["a.md#Paging", "{files: [a.md], sections: paging}"])
+def test_an_index_may_be_a_mapping_from_keywords(shop, entry):
+    shop.pack_file("ops/manifest.yml", f"semantic_index:\n  night alarm: {entry}\n")
+    shop.pack_file("ops/a.md", "## Rollbacks\nA\n## Paging\nB\n")
+    assert shop.paths("--task", "mute the night alarm") == ["ops/a.md#Paging"]

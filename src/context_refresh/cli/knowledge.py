@@ -58,7 +58,9 @@ def list_packs(folder: Path, as_json: bool) -> None:
         print_json({"packs": packs, "agents": agents, "problems": library.problems})
     else:
         _print_list(packs, agents)
-    _finish(library, quietly=as_json)
+        warn(library.problems)
+    if library.problems:
+        raise SystemExit(1)
 
 
 @knowledge.command()
@@ -141,13 +143,6 @@ def cache(folder: Path, session: str | None, as_json: bool) -> None:
 def _open(folder: Path) -> Library:
     project, settings, reader = open_project(folder)
     return Library(project, settings, reader, "")
-
-
-def _finish(library: Library, quietly: bool) -> None:
-    if not quietly:
-        warn(library.problems)
-    if library.problems:
-        raise SystemExit(1)
 
 
 def _describe(pack: Pack) -> dict[str, Any]:

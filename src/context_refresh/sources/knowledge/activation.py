@@ -115,7 +115,12 @@ class Activation:
 
     def _exists(self, name: str) -> bool:
         filled, unset = self.space.fill(name)
-        return not unset and bool(locate(self.shelf, self.contract, filled)[0])
+        path, trusted = ("", False) if unset else locate(self.shelf, self.contract, filled)
+        if path and not (trusted and filled == name) and not self.space.is_inside(path):
+            cause = f"its contract asks whether {name} exists, which leads outside the project"
+            self.space.report(self.contract.file, cause, "name a path in the project")
+            return False
+        return bool(path)
 
     def _names_path(self, source: Source) -> bool:
         from context_refresh.base.globs import matches

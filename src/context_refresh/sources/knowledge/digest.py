@@ -7,7 +7,7 @@ from context_refresh.base.fastjson import value_at
 from context_refresh.base.files import MAX_FILES, UnreadableError
 from context_refresh.base.text import count_tokens, one_line
 from context_refresh.sources.knowledge import phrases, values
-from context_refresh.sources.knowledge.documents import Document, Part, Resource
+from context_refresh.sources.knowledge.documents import Document, Part, Resource, best_fitting
 from context_refresh.sources.knowledge.listing import Lister, manifest_in
 from context_refresh.sources.knowledge.packs import SMALL_PACK
 from context_refresh.sources.knowledge.task import subjects_of
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_TOPICS = 40
 _MOST_CUES = 5000
-_MOST_INDEX_ENTRIES = 500
+_MOST_INDEX_ENTRIES, _MOST_INDEX_SECTIONS = 500, 1000
 _REPEATS_OF_A_FORM = 3  # a heading that recurs so often is a form to fill in, not a subject
 
 
@@ -50,10 +50,7 @@ class _Digest:
         if "available" in manifest and not manifest.get("files"):
             return {"members": self._members(), "faults": self.faults}
         index = _index_entries(manifest.get("semantic_index"))
-        if len(index) > _MOST_INDEX_ENTRIES:
-            del index[_MOST_INDEX_ENTRIES:]
-            cause = f"semantic_index has over {len(index)} entries, and only the first are read"
-            self.faults.append([self.manifest_file, cause, "split the pack"])
+        self._cut(index)
         self._gather_files(listed, index, deep)
         for entry in index:
             self._add_entry(entry, with_fragments=len(index) <= _MOST_TOPICS)
@@ -71,7 +68,7 @@ class _Digest:
             "title": one_line(values.text(manifest.get("name")), 80),
             "description": description,
             "priority": values.number(loading.get("priority")),
-            "auto_load": values.flag(loading.get("auto_load", manifest.get("always_load"))),
+            "auto_load": values.flag(loading.get("auto_load")),
             "indexed": indexed,
             "listed": self.files,
             "topics": list(dict.fromkeys(self.topics))[:_MOST_TOPICS],
@@ -90,6 +87,16 @@ class _Digest:
             cause = f"{error.cause}, so the folder is read as if it had no manifest"
             self.faults.append([self.manifest_file, cause, error.fix])
 
+    def _cut(self, index: list[dict[str, Any]]) -> None:
+        sections = 0
+        for number, entry in enumerate(index):
+            sections += len(values.entries(entry.get("sections")))
+            if number == _MOST_INDEX_ENTRIES or sections > _MOST_INDEX_SECTIONS:
+                del index[number:]
+                limit = f"{_MOST_INDEX_ENTRIES} entries or {_MOST_INDEX_SECTIONS:,} sections"
+                cause = f"semantic_index has over {limit}, and only the first are read"
+                self.faults.append([self.manifest_file, cause, "split the pack"])
+
     def _members(self) -> list[str]:
         entries = map(values.mapping, values.entries(self.manifest["available"]))
         paths = (values.relative_path(entry.get("path") or entry.get("id")) for entry in entries)
@@ -100,7 +107,7 @@ class _Digest:
             fields = values.mapping(entry)
             description = one_line(values.text(fields.get("description")), 120)
             required = values.flag(fields.get("required")) is not False
-            self._add_file(fields.get("path") or fields.get("file") or entry, description, required)
+            self._add_file(fields.get("path") or entry, description, required)
         for name in listed:
             self._add_file(name, "", True)
         if not self.files:
@@ -136,24 +143,23 @@ class _Digest:
     def _add_entry(self, entry: dict[str, Any], with_fragments: bool) -> None:
         names = _files_of(entry) or list(self.documents)
         documents = [self.documents[name] for name in names if name in self.documents]
-        wanted = values.texts(entry.get("sections") or entry.get("section"))
-        keywords = values.phrases(entry.get("keywords") or entry.get("topics")) or wanted
+        wanted = values.texts(entry.get("sections"))
+        keywords = values.phrases(entry.get("keywords")) or wanted
         parts = [part for name in wanted for part in self._sections_named(name, documents)]
         self.topics += [one_line(topic, 60) for topic in [p.title for p in parts] or keywords[:1]]
         for part in parts or [document.whole for document in documents]:
             self.covered.add(part)
-            for cue in map(phrases.keyword_cue, keywords[:_MOST_INDEX_ENTRIES]):
+            for cue in map(phrases.keyword_cue, keywords[: _MOST_CUES - len(self.cues)]):
                 self._add_cue(phrases.KEYWORD, cue, part)
                 for word in phrases.fragments(cue) if with_fragments else ():
                     self._add_cue(phrases.FRAGMENT, word, part)
 
     def _sections_named(self, name: str, documents: list[Document]) -> list[Part]:
-        found = [document.find(name) for document in documents]
-        best = max((fit for fit, _ in found), default=0)
-        if documents and not best:
+        parts = best_fitting(documents, name)
+        if documents and not parts:
             cause = f'semantic_index names the section "{one_line(name, 60)}", but no heading fits'
             self.faults.append([self.manifest_file, cause, "write it as the heading is written"])
-        return [part for fit, parts in found if fit == best for part in parts]
+        return parts
 
     def _add_scenarios(self) -> None:
         for scenario in map(values.mapping, values.entries(self.manifest.get("scenarios"))):
@@ -165,10 +171,11 @@ class _Digest:
     def _add_terms(self) -> None:
         """Let each term of the manifest select the headings, or else the text, that has it."""
         terms = values.mapping(value_at(self.manifest, "attributes", "terminology"))
+        tops = [document.top for document in self.documents.values()] if terms else []
+        mains = {part: phrases.heading_cues(part.title) for top in tops for part in top.children}
         for term in values.texts(list(terms.values()))[:100]:
             cue = phrases.keyword_cue(term)
-            mains = [part for d in self.documents.values() for part in d.top.children]
-            parts = [part for part in mains if cue in phrases.heading_cues(part.title)]
+            parts = [part for part, cues in mains.items() if cue in cues]
             if " " in cue and not parts:
                 leaves = (p for main in mains for p in (main, *main.below()) if not p.children)
                 parts = [part for part in leaves if term.lower() in part.body.lower()][:2]

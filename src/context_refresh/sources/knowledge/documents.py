@@ -191,5 +191,12 @@ class Document:
                 self.top = part
 
 
+def best_fitting(documents: list[Document], name: str) -> list[Part]:
+    """Return the headings, of all these files, that fit a loose name best."""
+    found = [document.find(name) for document in documents]
+    best = max((fit for fit, _ in found), default=0)
+    return [part for fit, parts in found if fit == best for part in parts]
+
+
 def unheld(items: list[Item], held: Mapping[str, str]) -> list[Item]:
     return [item for item in items if held.get(item.name) != item.version]

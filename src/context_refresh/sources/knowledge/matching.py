@@ -82,12 +82,13 @@ class Match:
         met = [cue for cue in self.met if not any(set(cue[1].split()) < other for other in longer)]
         met.sort(key=lambda cue: (cue[0] not in _STRONG, " " not in cue[1]))
         cued: dict[Part, dict[str, float]] = {}
-        scenarios = []
+        scenarios, keyed = [], []
         for kind, cue, file, key in met[:_MOST_CUES_TRIED]:
             part = self._part(file, key) if kind != phrases.TITLE else None
             if part and kind == phrases.SCENARIO:
                 scenarios.append(part)
             elif part:
+                keyed += [part] if kind == phrases.KEYWORD else []
                 worths, stems = cued.setdefault(part, {}), cue.split()
                 worth = self._worth(cue, part, is_selected) if kind in _STRONG else 0
                 for word in stems:
@@ -103,7 +104,11 @@ class Match:
                 or sum(cued.get(part, {}).values()) >= _ENOUGH
             )
         ]
-        return parts + scenarios or self._by_title()
+        if is_needed and not parts:  # the only other choice is all of the pack
+            parts = list(dict.fromkeys(keyed))
+        # A scenario names whole files; the index, where it speaks, is more exact.
+        narrowed = {part.document for part in parts if part in keyed and part.key}
+        return parts + [s for s in scenarios if s.document not in narrowed] or self._by_title()
 
     def nearest(self, least: float) -> list[Part]:
         """Return the section that shares the most words with the task, if it shares enough."""

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def digest_registry(document: dict[str, Any]) -> dict[str, Any]:
-    index = {**document, **values.mapping(document.get("quick_index"))}
+    index = values.mapping(document.get("quick_index"))
     graph = document.get("context_graph")
     agents = {
         str(name): {"file": "", "requires": values.texts(values.mapping(entry).get("requires"))}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from context_refresh.base import system
 from context_refresh.base.text import one_line
+from context_refresh.sources.knowledge.documents import best_fitting
 from context_refresh.sources.knowledge.levels import Standing, fitted
 from context_refresh.sources.knowledge.matching import Match
 from context_refresh.sources.knowledge.task import Task
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from context_refresh.sources.knowledge.shelf import Shelf
     from context_refresh.sources.knowledge.targets import Target
 
-_LEVELS = {"1": 1, "manifest": 1, "2": 2, "3": 3, "all": 3, "full": 3, "whole": 4}
 WHOLE = 4  # level 3 with no outlines
+_LEVELS = {"1": 1, "2": 2, "3": 3, "whole": WHOLE}
 _LONGEST_NAME = 6  # words
 _LIST_TOKENS = 1500
 
@@ -38,7 +39,6 @@ class Request:
     def answer(self, arguments: str) -> bool:
         """Load what the arguments name; False if they start with no pack and no file."""
         said = [word.strip("`'\"") for word in arguments.split()]
-        said = said[1:] if said[:1] == ["load"] and not self.shelf.named("load") else said
         for length in range(min(len(said), _LONGEST_NAME), 0, -1):
             name, mark, section = " ".join(said[:length]).partition("#")
             level, topic = _level_and_topic([*section.split(), *said[length:]], bool(mark))
@@ -95,14 +95,8 @@ class Request:
     def _sections(self, match: Match, topic: str) -> list[Part]:
         pack = match.pack
         documents = list(filter(None, map(self.space.document, pack.readable)))
-        parts: list[Part] = []
-        for name in topic.split(","):
-            found = [document.find(name) for document in documents]
-            best = max((fit for fit, _ in found), default=0)
-            if not best:  # so it is a task, and no list of headings
-                parts = []
-                break
-            parts += [part for fit, fitting in found if fit == best for part in fitting]
+        named = [best_fitting(documents, name) for name in topic.split(",")]
+        parts = [part for found in named for part in found] if all(named) else []  # else a task
         parts = parts or match.sections(is_needed=True) or match.nearest(1)
         if not parts:
             titles = [part.title for document in documents for part in document.top.children]
@@ -145,8 +139,8 @@ class Request:
 
 def _level_and_topic(said: list[str], is_section: bool) -> tuple[int, str]:
     if not is_section:
-        rest = said[1:] if said and said[0].lower().lstrip("-") == "level" else said
-        first = rest[0].lower().lstrip("-").removeprefix("level=").rstrip(":,") if rest else ""
+        rest = said[1:] if said and said[0].lower() == "level" else said
+        first = rest[0].lower().rstrip(":,") if rest else ""
         if first in _LEVELS and (len(rest) == 1 or first.isdigit()):
             return _LEVELS[first], " ".join(rest[1:])
     return 0, " ".join(said)

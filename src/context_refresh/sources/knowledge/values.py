@@ -11,14 +11,18 @@ if TYPE_CHECKING:
     from context_refresh.base.files import Reader
 
 _MOST_VALUES = 5000
+_LONGEST = 65_536  # characters; parsing is slow, and a hook waits for it
 
 
 def read_mapping(reader: Reader, path: str, trusted: bool = False) -> dict[str, Any]:
     """Return a YAML file's keys and values, or raise UnreadableError."""
     from context_refresh.base.yaml_subset import YamlError, loads
 
+    written = reader.text(path, trusted)
+    if len(written) > _LONGEST:
+        raise UnreadableError(f"over {_LONGEST:,} characters long", "shorten it, or split it")
     try:
-        document = loads(reader.text(path, trusted), text_keys=True)
+        document = loads(written, text_keys=True)
     except YamlError as error:
         raise UnreadableError(f"not valid YAML ({error})", "correct it there") from None
     if document is not None and not isinstance(document, dict):

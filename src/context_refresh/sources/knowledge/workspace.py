@@ -77,6 +77,10 @@ class Workspace:
     def shown(self, path: str) -> str:
         return one_line(system.within(path, self.project.root) or path, 300)
 
+    def is_inside(self, path: str) -> bool:
+        real = system.resolve(path)
+        return any(system.within(real, folder) is not None for folder in self.reader.folders)
+
     def document(self, resource: Resource) -> Document | None:
         """Return a file's sections, or None and set its `error`."""
         if resource.label not in self._documents:
