@@ -58,6 +58,20 @@ def test_a_key_is_masked_by_its_shape(key, frame):
         ("Server=db;Password={};", "letmein"),
         ("curl -u {} h", "me:letmein"),
         ("mysql -u root -p{} shop", "letmein"),
+        ("**Password:** {}", "hunter2"),
+        ("**Password**: {}", "hunter2"),
+        ("pass: {}", "hunter2"),
+        ("PASS={}", "letmein"),
+        ("DB_PASSWORD_PROD={}", "letmein"),
+        ("API_KEY_2={}", "abcdefgh"),
+        ("SECRET_KEY={}", "django-insecure-abcdef"),
+        ("ENCRYPTION_KEY={}", "abcdefgh"),
+        ("the secret is {}", "hunter2"),
+        ("the password is {}", "$up3rS3cret"),
+        ("the password is\n{}", "hunter2"),
+        ("the password will be {}", "hunter2"),
+        ("use {} as the password", "hunter2"),
+        ("the shared one for digital ocean {}", generated(40, "0123456789abcdef")),
     ],
 )
 def test_a_secret_is_masked_by_its_label(frame, secret):
@@ -74,6 +88,8 @@ def test_a_private_key_is_masked_even_if_cut_short(ending):
     [
         "the password is stored in Vault, and the token is expired",
         "passwords must be hashed; the password reset flow is broken",
+        "pass user2 to it; the password should be unique; use email as the password hint",
+        "password: $password",
         "max_tokens=100000 key=name primary key: user_id",
         "PASSWORD=$DB_PASSWORD and api_key=os.environ[name]",
         "revert commit " + generated(40, "0123456789abcdef"),
@@ -87,6 +103,10 @@ def test_a_private_key_is_masked_even_if_cut_short(ending):
 )
 def test_ordinary_text_is_left_alone(text):
     assert mask(text) == text
+
+
+def test_a_no_break_space_does_not_hide_a_label():
+    assert mask("password:\xa0hunter2") == f"password: {MASK}"
 
 
 def test_nearly_all_random_tokens_are_masked():

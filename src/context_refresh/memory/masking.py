@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from context_refresh.memory.terms import word_set
+from context_refresh.base.words import words
+from context_refresh.memory.terms import has, word_set
 
 MASK = "[masked]"
 
@@ -15,10 +16,14 @@ _PREFIXES = tuple(
 _PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode", "pwd", "_pass", "_pw")
 _KEY_NAMES = ("secret", "token", "key", "credential", "credentials", "authorization", "_auth")
 _SCHEMES = ("bearer", "basic")
-_ANY_NAME = (*_PASSWORD_NAMES, *_KEY_NAMES, "pw", "sig", "signature")
+_ANY_NAME = (*_PASSWORD_NAMES, *_KEY_NAMES, "pw", "pass", "sig", "signature")
 _SIGNS = (*_ANY_NAME, *_SCHEMES, "://", " -u", "--user", " -p", " -a ")
 _LINKS = ("is", "was", "to", "be", "=", ":", ":=", "=>", "-", "now", "just", "still")
-_REVISIONS = ("commit", "sha", "rev", "pick", "checkout", "hash", "digest", "reset", "git", "@")
+_REVISIONS = word_set("""commit commits sha sha1 sha256 sha512 rev revision revert pick checkout
+    hash digest reset git""")
+_STAGES = word_set("prod production staging stage dev test local live old new")
+_KEY_USES = ("api", "secret", "private", "access", "crypt", "signing", "master", "auth", "license")
+_AFTER_A_LABEL = ("for", "of", "on", "to", "should", "will")
 _PROSE = word_set("""a an the not no in on at of for to from too also always never only being wrong
     right correct incorrect invalid valid empty blank null none nil true false set sent shown hidden
     kept weak strong short long optional same different visible plain plaintext and or but if when
@@ -35,11 +40,11 @@ def mask(text: str) -> str:
     """Return the text with whatever looks like a secret replaced by MASK."""
     if "PRIVATE KEY" in text:
         text = _mask_private_keys(text)
-    lines = text.split("\n")
+    lines = text.replace("\xa0", " ").split("\n")
     for number, line in enumerate(lines):
         # A label that ends a line names the first word of the next one.
         label = lines[number - 1][-40:].split()[-3:] if number else []
-        label = label if label and label[-1].endswith(":") else []
+        label = label if label and (label[-1].endswith(":") or label[-1] == "is") else []
         if label or _may_hold_secret(line):
             lines[number] = _mask_line(line, label)
     return "\n".join(lines)
@@ -72,13 +77,21 @@ def _mask_line(line: str, before: list[str]) -> str:
             kept[-1] += rest
             closer = "" if closed else closer
             continue
+        if word.lower().startswith("password") and _names_a_password(before[-3:]) and kept[2:]:
+            kept[-3] = MASK
         masked = _mask_word(word, before) if word else word
         if masked != word and MASK in masked:
             closer = next((q for q in "\"'" if masked.endswith(q + MASK)), "")
         kept.append(spaced.replace(word, masked + closer) if masked != word else spaced)
         if word:
-            before = [*before[-5:], masked[-60:].lower()]
+            before = [*before[-5:], masked[-60:].lower().replace("**", "")]
     return " ".join(kept).replace(" \t", "\t")
+
+
+def _names_a_password(before: list[str]) -> bool:
+    """Tell whether these three words read like "hunter2 as the"."""
+    is_phrase = len(before) == 3 and before[1] in ("is", "as") and before[2] in ("the", "my", "our")
+    return is_phrase and _is_odd(before[0].strip(_WRAPPING))
 
 
 def _mask_word(word: str, before: list[str]) -> str:
@@ -112,7 +125,7 @@ def _is_announced(value: str, quoted: bool, before: list[str]) -> bool:
         return True
     if linked:  # "the password for the staging database is ..."
         pairs = zip(names, names[1:])
-        names += [name for name, following in pairs if following in ("for", "of", "on", "to")]
+        names += [name for name, following in pairs if following in _AFTER_A_LABEL]
     if names[-1].startswith("--"):
         return _is_secret(names[-1], value, True)
     labels = names[len(before) - 2 :] if linked else names[-1:]
@@ -120,21 +133,39 @@ def _is_announced(value: str, quoted: bool, before: list[str]) -> bool:
 
 
 def _is_secret(name: str, value: str, assigned: bool) -> bool:
-    name = name.lower().rstrip(_WRAPPING + ":=").lstrip(_WRAPPING)
-    if not value or value.startswith(("$", "/", "~/", "./", "-", "os.", "process.", "masked")):
+    is_labelled = assigned or name.endswith(":")
+    name = _bare_name(name)
+    if not value.strip("*") or _is_reference(value):
         return False
-    if value.isupper() and "_" in value and value.replace("_", "").isalpha():
-        return False  # the name of a variable
+    if name in ("pass", "dbpass"):  # more often a verb
+        return assigned or (is_labelled and _is_odd(value))
     if name.endswith(_PASSWORD_NAMES) or name == "pw":
         is_prose = value.lower() in _PROSE or (value.isalpha() and value.endswith(("ed", "ing")))
         return assigned or not is_prose
     if name.endswith("key") and len(name) > 3 and not assigned:
         name = name if name[-4] in "_-." or name.endswith(("apikey", "secretkey")) else ""
     if name.endswith(_KEY_NAMES) or name in ("sig", "signature"):
-        if assigned and len(value) >= 6 and ("api" in name or not name.endswith("key")):
+        if assigned and len(value) >= 6 and (has(name, _KEY_USES) or not name.endswith("key")):
             return not value.isdigit() or len(value) >= 8
-        return len(value) >= 8 and _is_odd(value) and any(map(str.isdigit, value))
+        shortest = 6 if name.endswith("secret") else 8
+        return len(value) >= shortest and _is_odd(value) and any(map(str.isdigit, value))
     return False
+
+
+def _bare_name(name: str) -> str:
+    """Return a label less its marks, and less an ending such as _PROD or _2."""
+    name = name.lower().rstrip(_WRAPPING + ":=").lstrip(_WRAPPING)
+    stem, _, ending = name.rpartition("_")
+    return stem if stem and (ending in _STAGES or ending.isdigit()) else name
+
+
+def _is_reference(value: str) -> bool:
+    """Tell whether this says where a secret is, as a variable or a path does."""
+    if value.startswith(("${", "$(", "/", "~/", "./", "-", "os.", "process.", "masked")):
+        return True
+    if value.startswith("$"):
+        return value[1:].isidentifier() and (value.isupper() or not _is_odd(value[1:]))
+    return value.isupper() and "_" in value and value.replace("_", "").isalpha()
 
 
 def _is_odd(value: str) -> bool:
@@ -164,7 +195,7 @@ def _mask_assignments(word: str) -> str:
     kept, done, start = [], 0, 0
     for name in names[:-1]:
         start += len(name) + 1
-        if start <= done or not name[-20:].lower().rstrip("\"'").endswith(_ANY_NAME):
+        if start <= done or not _bare_name(name[-40:]).endswith(_ANY_NAME):
             continue
         rest = word[start : start + 4096]
         quote = rest[:1] if rest[:1] in ("'", '"') else ""
@@ -182,7 +213,8 @@ def _mask_assignments(word: str) -> str:
 
 def _mask_shapes(word: str, before: list[str]) -> str:
     plain = word if word.isascii() else word.encode("ascii", "replace").decode()
-    names_revision = any(cue in text for cue in _REVISIONS for text in (*before[-3:], word[:80]))
+    near = words(" ".join([*before[-3:], word[:80]]).replace("'", " "))
+    names_revision = "@" in word or not _REVISIONS.isdisjoint(near)
     kept, done, start = [], 0, 0
     for run in plain.translate(_RUN_BREAKS).split(" "):
         core = run.rstrip(".")
