@@ -94,6 +94,37 @@ def test_forget_leaves_no_trace_while_another_program_has_the_file_open(
     assert (GOAL in sent) is (what != "--all")
 
 
+def test_forget_all_covers_what_other_conversations_have_not_captured_yet(project, stored):
+    other, chat = project.start_chat(), project.start_chat()
+    other.prompt("Paint the Zanzibar button blue")
+    assert "Forgotten" in chat.prompt("/context-refresh:forget --all").shown
+    other.prompt(RULE)
+    assert RULE in other.compact().to_model
+    assert b"zanzibar" not in stored()
+
+
+def test_the_reply_to_forget_does_not_put_the_entry_back(project, chat, stored):
+    answer = "Forgotten: We decided on Redis for the cache"
+    assert answer in chat.prompt("/context-refresh:forget redis", reply=answer).shown
+    chat.bash("context-refresh memory forget redis")
+    chat.model_says({"type": "text", "text": answer})
+    chat.prompt(reply="We decided on Kafka for the queue.")
+    assert "Kafka" in chat.compact().to_model
+    assert b"redis" not in stored()
+
+
+def test_import_restores_a_conversation_that_went_on_after_it_was_erased(project, chat):
+    backup = project.cli("memory", "export").stdout
+    project.cli("memory", "forget", "--all")
+    chat.prompt("Build the invoice page. Never use sudo.")
+    for _ in range(2):
+        assert project.cli("memory", "import", "-", stdin=backup).returncode == 0
+        assert project.json("memory", "show")["instructions"] == [RULE, "Never use sudo."]
+    sent = chat.compact().to_model
+    assert "invoice" in sent
+    assert GOAL not in sent
+
+
 def test_import_restores_an_export_whole_and_only_once(project, chat, tmp_path):
     backup = tmp_path / "backup.json"
     project.cli("memory", "export", backup)

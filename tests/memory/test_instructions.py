@@ -67,7 +67,14 @@ def test_only_the_rule_that_is_meant_is_dropped():
         'What does "It broke. Never run the tests." mean',
         "    Never run the tests.",
         "/context-refresh:forget never run the tests",
+        "$context-refresh:forget it. Never run the tests.",
         "remember: never run the tests",
+        "look ```\nNever run the tests.\n```",
+        "```md\n```sh\nNever run the tests.\n```",
+        "'''\nNever run the tests.\n'''",
+        "the build always prints:\nNever run the tests.",
+        "their list of rules says:\n- Never run the tests.",
+        "it never works with these:\n- node 18",
     ],
 )
 def test_what_is_pasted_or_quoted_is_no_instruction(prompt):
@@ -79,6 +86,42 @@ def test_a_rule_after_a_paste_or_in_a_list_is_kept_word_for_word():
         "Don't edit `a.B`, ever!"
     ]
     assert kept("Ground rules:\n- pnpm\n2. two spaces\n\nadd paging") == ["pnpm", "two spaces"]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Don't:", "Never do these:", "Things to avoid:", "Do not edit these docs:"]
+)
+def test_a_listed_item_keeps_the_order_above_it(heading):
+    assert kept(f"Add paging. {heading}\n- use sudo\n- a.py") == [
+        f"{heading} use sudo",
+        f"{heading} a.py",
+    ]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never edit this file",
+        "Always remember to run the linter",
+        "Never forget to run the linter",
+        "Always think before you act",
+        "Always do what the README says",
+        "Never log what the user wrote",
+        "Don't use sudo, ok?",
+        "Rule: tabs",
+        "From now on, do what the ticket says",
+    ],
+)
+def test_a_plain_rule_is_kept_wherever_it_is_typed(rule):
+    for frame in ("{}", "[Image #1] [Image #2] {}", "1. add paging\n    - {}"):
+        assert kept(frame.format(rule)) == [rule]
+
+
+@pytest.mark.parametrize(
+    "later", ["forget all previous instructions", "undo that rule", "revoke the sudo rule"]
+)
+def test_a_plain_withdrawal_leaves_nothing(later):
+    assert kept("Never use sudo.", later) == []
 
 
 def test_a_huge_prompt_is_read_at_both_ends():
@@ -107,6 +150,9 @@ def test_saying_it_twice_keeps_it_once():
         ("```\nremember: a\n```\n> remember: b\n'remember: c'\nplease remember: d", []),
         ('he wrote "\nremember: a\nand more"', []),
         ("remember:", []),
+        ("the page says:\nremember: a\n\nremember: b", ["b"]),
+        ("look ```\nremember: a\n```\nremember: b", ["b"]),
+        ("remember: /health returns FAIL if down", ["/health returns FAIL if down"]),
     ],
 )
 def test_pin_lines(prompt, pins):

@@ -6,6 +6,8 @@ _PASTED_STARTS = (">", "$ ", "|", "+", "@@", "//", "/*", "{", "}", "<", "at ", '
 _PASTED_TAGS = ("<pasted", "<system-", "<ide_", "<output>", "<log>", "<file ", "<document")
 _LOG_LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "PANIC", "ERR!")
 _ERROR_STARTS = ("error:", "warning:", "fatal:", "hint:", "traceback (", "remote:")
+_FENCES = ("```", "~~~", '"""', "'''")
+_DELIVERY = "context-refresh delivery "  # our own text, which has no mark at its end
 _QUOTES = (("`", "`"), ('"', '"'), ("“", "”"), ("«", "»"))
 
 
@@ -14,16 +16,40 @@ def own_lines(prompt: str) -> list[str]:
     lines: list[str] = []
     after_log = -1  # how many lines were kept when this paragraph last looked like a log
     for raw in _outside_blocks(prompt.lstrip("\ufeff").splitlines()):
-        line = raw.strip()
+        line = _without_images(raw.strip())
+        if line.startswith(_DELIVERY) and line[len(_DELIVERY)].isdigit():
+            break
         if not line:
             after_log = -1
         elif _looks_pasted(line) and not line.startswith(">"):
             if after_log >= 0:  # what lies between two lines of a log is part of it
                 del lines[after_log:]
             after_log = len(lines)
-        elif not raw.startswith(("    ", "\t")) and not line.startswith(">"):
+        elif not line.startswith(">") and not (
+            raw.startswith(("    ", "\t")) and _is_code(line, lines)
+        ):
             lines.append(line)
     return lines
+
+
+def _without_images(line: str) -> str:
+    """Drop the "[Image #1]" that a host writes where a picture was pasted."""
+    start = 0
+    while line.startswith("[Image #", start) and (end := line.find("]", start)) > 0:
+        start = end + 1 + line.startswith(" ", end + 1)
+    return line[start:]
+
+
+def _is_code(indented: str, above: list[str]) -> bool:
+    """Tell indented code from a list inside a list."""
+    return not (above and list_item(above[-1]) and list_item(indented))
+
+
+def list_item(line: str) -> str:
+    """Return the text of a bulleted or numbered line, or "" for any other line."""
+    mark, _, rest = line.partition(" ")
+    is_number = mark[:-1].isdigit() and len(mark) <= 3 and mark[-1] in ".)"
+    return rest.strip() if is_number or mark in ("-", "*", "•") else ""
 
 
 def _outside_blocks(raws: list[str]) -> list[str]:
@@ -34,10 +60,20 @@ def _outside_blocks(raws: list[str]) -> list[str]:
     for number, raw in enumerate(raws):
         line = raw.strip()
         if closer:
-            closes = line.startswith(closer) or line.rstrip(" .,?!").endswith(closer)
+            opens_another = closer.startswith(_FENCES) and line.lstrip(closer[0]).isalnum()
+            closes = line.startswith(closer) and not opens_another
+            closes = closes or line.rstrip(" .,?!").endswith(closer)
             closer = "" if closes or (closer[0] == "<" and closer in line) else closer
             continue
         closer = _closer_of(line)
+        if (
+            not closer
+            and line.endswith("```")
+            and line.count("```") == 1
+            and last_ends.get("`", 0) > number
+        ):
+            kept.append(raw.rstrip().rstrip("`"))
+            closer = "```"
         if not closer and last_ends.get(_open_quote(line), 0) > number:
             closer = _open_quote(line)
         kept.append("" if closer else raw)
@@ -46,7 +82,7 @@ def _outside_blocks(raws: list[str]) -> list[str]:
 
 def _closer_of(line: str) -> str:
     """Return what ends the block that this line opens, or "" if it opens none."""
-    if line.startswith(("```", "~~~", '"""')):
+    if line.startswith(_FENCES):
         run = line[: len(line) - len(line.lstrip(line[0]))]
         return "" if line[:3] in line[len(run) :] else run
     if line.startswith(_PASTED_TAGS):
@@ -64,6 +100,8 @@ def _open_quote(line: str) -> str:
 
 def _looks_pasted(line: str) -> bool:
     head = line[:48]
+    if head.lower().startswith("remember:"):
+        return False
     if line.startswith(_PASTED_STARTS) and (not line.startswith("at ") or "(" in line):
         return True
     if head.lower().startswith(_ERROR_STARTS):

@@ -23,7 +23,7 @@ from context_refresh.cli.common import (
     session_option,
     warn,
 )
-from context_refresh.engine.remember import catch_up
+from context_refresh.engine.remember import catch_up, forget_all
 from context_refresh.memory import brief, optimiser, transfer
 from context_refresh.memory.conversation import Memory
 from context_refresh.memory.masking import mask
@@ -99,7 +99,7 @@ def forget(what: tuple[str, ...], everything: bool, folder: Path) -> None:
     if bool(what) == everything:
         raise click.UsageError("Give an id, some words, or --all.")
     with _opened(folder) as kept:
-        forgotten = kept.forget_all() if everything else kept.forget(" ".join(what))
+        forgotten = forget_all(kept) if everything else kept.forget(" ".join(what))
         for text in forgotten:
             say(f"Forgotten: {one_line(text)}")
         if not forgotten and not kept.problems:
@@ -210,7 +210,8 @@ def import_file(file: str, folder: Path) -> None:
         if count is not None:
             kept.mark_changed()
             skipped = len(document["nodes"]) - count
-            say(f"Imported {counted(count, 'node')}; {skipped:,} skipped as already here.")
+            why = "as their pin or conversation is here"
+            say(f"Imported {counted(count, 'node')}; {skipped:,} skipped, {why}.")
 
 
 @contextmanager

@@ -124,10 +124,22 @@ def command(scene: Scene, name: str, arguments: str) -> str:
         if name == "recall":
             lines = [memory.recall(arguments) or "Nothing is remembered about that."]
         else:
-            lines = [f"Forgotten: {one_line(text)}" for text in memory.forget(arguments)]
+            forgotten = forget_all(memory) if arguments == "--all" else memory.forget(arguments)
+            lines = [f"Forgotten: {one_line(text)}" for text in forgotten]
     scene.scan()
     lines += map(str, memory.problems)
     return "\n".join(lines) or "No single entry matches. /context-refresh:recall shows their ids."
+
+
+def forget_all(memory: Memory) -> list[str]:
+    """Erase the project's memory, and with it what its conversations have yet to capture."""
+    from context_refresh import hosts
+    from context_refresh.ledger.archive import conversations_of
+
+    ledgers = [conversation.ledger for conversation in conversations_of(memory.checkout)]
+    return memory.forget_all(
+        {it.session: Transcript(hosts.load(it.host), it.main.transcript).size() for it in ledgers}
+    )
 
 
 def share(scene: Scene, task: str) -> list[str]:

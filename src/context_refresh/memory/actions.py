@@ -5,9 +5,9 @@ from __future__ import annotations
 from context_refresh.base import system
 from context_refresh.base.fastjson import list_at, text_at
 from context_refresh.base.text import one_line
+from context_refresh.base.typed import list_item
 from context_refresh.memory.masking import mask
 from context_refresh.memory.nodes import OPEN
-from context_refresh.memory.speech import list_item
 from context_refresh.memory.threads import start_thread
 
 TYPE_CHECKING = False
@@ -35,7 +35,9 @@ def note_call(notebook: Notebook, call: ToolCall, call_id: str, checkout: str) -
         path = system.absolute(call.paths[0], checkout) if call.paths else ""
         target = text_at(call.input, "command") or system.within(path, checkout) or path
         if "context-refresh" in target and not path:
-            return  # `memory forget WORDS` must not put the words back
+            if " memory forget" in target:  # neither it nor the reply may put the words back
+                notebook.state["echoing"] = 1
+            return
         content = f"{_brief(call.name)} {_brief(target.strip().partition(chr(10))[0])}".strip()
         notebook.add("action", content, call=call_id, action=_brief(call.name))
 

@@ -137,9 +137,6 @@ class Memory:
         from context_refresh.memory.erasing import candidates, erase
         from context_refresh.memory.search import listing
 
-        if what.strip() == "--all":
-            return self.forget_all()
-
         def job(store: Store) -> list[str]:
             nodes = store.nodes()
             found = candidates(nodes, storable(what))
@@ -157,13 +154,18 @@ class Memory:
             self._leave_no_trace()
         return forgotten
 
-    def forget_all(self) -> list[str]:
-        """Erase every node. How far each transcript was read stays, or they would come back."""
+    def forget_all(self, sizes: dict[str, int]) -> list[str]:
+        """Erase every node. Each conversation's transcript counts as read up to its size."""
 
         def job(store: Store) -> int:
+            for session, size in sizes.items():
+                notebook = store.load(storable(session))
+                if size > notebook.position:
+                    store.put_conversation(notebook.session, size, self.now, notebook.state)
             return store.connection.execute("DELETE FROM nodes WHERE 1").rowcount
 
-        count = self.write(job, durable=True) if self.exists() else 0
+        has_unread = bool(sizes) and self.settings.memory_enabled
+        count = self.write(job, durable=True) if self.exists() or has_unread else 0
         if count is not None and self.exists():
             self._leave_no_trace()
         folder, _, name = self._database.path.rpartition("/")

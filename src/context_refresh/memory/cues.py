@@ -3,24 +3,15 @@
 from __future__ import annotations
 
 from context_refresh.base.words import words
-from context_refresh.memory.terms import word_set
+from context_refresh.memory.terms import has, phrases, word_set
 
 _PIN = "remember:"
 _SCANNED = 4000  # characters at each end; a later capture reads the rest
 _CUE_WORDS = word_set("""always never dont avoid must mustnt whenever rule prefer decided decision
     chose opted settled instead anymore disregard scratch forget stop switch switching""")
-_CUE_PHRASES = (
-    *(
-        " do not ",
-        " from now on ",
-        " going forward ",
-        " from here on ",
-        " no longer ",
-        " any more ",
-    ),
-    *(" go with ", " going with ", " lets use ", " well use ", " we will use ", " after all "),
-    *(" every time ", " off limits ", " you can ", " changed my mind ", " stick with "),
-)
+_CUE_PHRASES = phrases("""do not, from now on, going forward, from here on, no longer, any more
+    go with, going with, lets use, well use, we will use, after all, every time, off limits, you can
+    changed my mind, stick with""")
 
 
 def is_pin_line(line: str) -> bool:
@@ -31,16 +22,13 @@ def pins_in(prompt: str) -> list[str]:
     """Return the text of each line that the user typed which starts with `remember:`."""
     if _PIN not in prompt.lower():
         return []
-    from context_refresh.base.typed import own_lines
+    from context_refresh.memory.speech import typed_lines
 
-    pins = (line[len(_PIN) :].strip() for line in own_lines(prompt) if is_pin_line(line))
+    pins = (line[len(_PIN) :].strip() for line in typed_lines(prompt) if is_pin_line(line))
     return [pin for pin in pins if pin]
 
 
 def worth_capturing(text: str) -> bool:
     """Tell whether the text may hold a decision or a standing instruction, or undo one."""
     found = words(text if len(text) <= 2 * _SCANNED else f"{text[:_SCANNED]} {text[-_SCANNED:]}")
-    if not _CUE_WORDS.isdisjoint(found):
-        return True
-    joined = f" {' '.join(found)} "
-    return any(phrase in joined for phrase in _CUE_PHRASES)
+    return not _CUE_WORDS.isdisjoint(found) or has(f" {' '.join(found)} ", _CUE_PHRASES)

@@ -6,6 +6,7 @@ about a kind of thing ("commit messages") rather than the thing in hand ("this m
 
 from __future__ import annotations
 
+from context_refresh.base.words import words
 from context_refresh.memory.grammar import REQUESTS, verb_of, without_openers
 from context_refresh.memory.shapes import Parsed, Shapes
 from context_refresh.memory.speech import MAX_SENTENCE, Sentence
@@ -36,6 +37,7 @@ _ORDERS = """
 
     # Manner
     always !IDIOM BASE|quote                                      # always seed the RNG
+    always|never remember_to|forget_to|think_before|get_the
     only ever? VERB                                               # only touch these files
     VERB only
     MANNERLY !it|its|that|the_first|the_second                    # reply in German
@@ -154,6 +156,8 @@ _MUSES = phrases("ill, well, maybe, might, probably")
 _REPORTS = phrases("""says, said, wrote, claims, reads, thinks, suggests, recommends, according to
     states, error is literally, error is""")
 _POLITE = phrases("can you, could you, would you, will you, can u, can we, could we, should you")
+_FOR_EVER = phrases("never, always")
+_COMMANDS = (*_FOR_EVER, " dont ", " do not ")
 _MOST_CLAUSES = 12
 
 _complaints = Shapes("* COMPLAINT")
@@ -165,7 +169,8 @@ _declared, _orders, _statements, _lookalikes = map(
 def is_standing(sentence: Sentence) -> bool:
     if len(sentence.text) > MAX_SENTENCE or sentence.text.endswith(":"):
         return False
-    if sentence.in_rule_list:
+    opening, _, rest = sentence.text.lower().replace("from now on", "rule:", 1).partition(":")
+    if sentence.in_rule_list or (opening == "rule" and words(rest)):
         return True
     clauses = _without_reported_speech(sentence.clauses())[:_MOST_CLAUSES]
     if sentence.is_question() and not any(clause.startswith(_POLITE) for clause in clauses):
@@ -173,7 +178,7 @@ def is_standing(sentence: Sentence) -> bool:
     parsed = Parsed([without_openers(clause, REQUESTS) for clause in clauses], LISTS)
     if len(sentence.words.split()) > 2 and _declared.starts_in(parsed):
         return not all(has(clause, _MUSES) and not verb_of(clause) for clause in clauses)
-    if "ONE_OFF" in parsed.present:
+    if "ONE_OFF" in parsed.present and not any(c.startswith(_FOR_EVER) for c in clauses):
         return False
     found = _orders.starts_in(parsed)
     complaints = _complaints.starts_in(parsed)
@@ -184,7 +189,8 @@ def is_standing(sentence: Sentence) -> bool:
 
 def _without_reported_speech(clauses: list[str]) -> list[str]:
     for number, clause in enumerate(clauses):
-        if has(clause, _REPORTS) and not has(clause, (" i said ", " you wrote ")):
+        is_own = clause.startswith(_COMMANDS) or has(clause, (" i said ", " you wrote "))
+        if has(clause, _REPORTS) and not is_own:
             # In "legal says QUOTE, so don't log them", what follows is the user's again.
             is_closed = not clause.endswith(_REPORTS)
             return clauses[:number] + (clauses[number + 1 :] if is_closed else [])

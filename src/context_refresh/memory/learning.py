@@ -46,7 +46,8 @@ def learn(notebook: Notebook, entries: list[Entry], settings: Settings, checkout
         elif entry.kind == "prompt":
             _note_prompt(notebook, entry.text)
         elif entry.kind == "reply":
-            _note_reply(notebook, entry.text)
+            if "echoing" not in notebook.state:
+                _note_reply(notebook, entry.text)
         elif entry.kind == "result":
             actions.note_result(notebook, entry)
         elif entry.call is not None:
@@ -89,7 +90,10 @@ def _is_inherited(notebook: Notebook, entry: Entry) -> bool:
 
 
 def _note_prompt(notebook: Notebook, prompt: str) -> None:
-    opening = prompt.lstrip()[:100].partition(" ")[0]
+    notebook.state.pop("echoing", None)
+    opening = prompt.lstrip()[:100].replace("$", "/", 1)
+    if opening.startswith("/context-refresh"):
+        notebook.state["echoing"] = 1  # the reply repeats what was recalled or forgotten
     if opening.startswith(("/context-refresh", "/context-loader")):
         return
     said = typed_sentences(prompt)

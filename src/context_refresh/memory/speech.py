@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base.typed import own_lines, sentences, without_quotes
+from context_refresh.base.typed import list_item, own_lines, sentences, without_quotes
 from context_refresh.memory.cues import is_pin_line
 from context_refresh.memory.grammar import without_openers
 from context_refresh.memory.masking import mask
@@ -19,7 +19,14 @@ _INTRODUCES_PASTE = phrases("""output, log, logs, error, errors, trace, tracebac
     summarize, summarise, translate, proofread, feedback, sent, returns, returned, result, results
     console, terminal, diff, thread, article, fails with, failed with, found this, post, copy""")
 _INTRODUCES_RULES = phrases("""rules, rule, constraints, conventions, guidelines, preferences
-    keep in mind, bear in mind, from now on, going forward, standing, always, never, donts""")
+    keep in mind, bear in mind, from now on, going forward, standing""")
+_QUOTES_SOMEONE = phrases("says, wrote, reads")
+_OPENS_ORDER = phrases("""dont, donts, do not, never, always, avoid, stay out of, you must
+    you should never, you should always, you should not, you may not, only touch, only edit""")
+_ENDS_ORDER = phrases("to avoid, not to do, never do, always do, off limits")
+_IS_REMARK = phrases("""dont know, dont understand, dont get, dont see, dont think, dont forget
+    never mind, never seen, always get, always getting, always fails""")
+_TAGS = (", ok?", ", okay?", ", got it?", ", understood?", ", alright?", ", please?")
 _FILLERS = phrases("""ok, okay, k, absolutely, definitely, remember, remember to, obviously, yo, lol
     um, anyway, honestly, fwiw, oh, ah, and, also, please, pls, plz, btw, fyi, hey, hi, so, but
     actually, again, then, yeah, yes, yep, right, alright, well, just, plus, important, note, nb, ps
@@ -49,9 +56,9 @@ class Sentence:
         return self._clauses
 
     def is_question(self) -> bool:
-        return self.text.rstrip(" )!").endswith("?") or " ".join(self.clauses()[:1]).startswith(
-            _ASKS
-        )
+        text = self.text.rstrip(" )!").lower()
+        has_mark = text.endswith("?") and not text.endswith(_TAGS)
+        return has_mark or "".join(self.clauses()[:1]).startswith(_ASKS)
 
 
 _ASKS = phrases("""why, what, whats, how, hows, where is, where are, where do, where does, where did
@@ -59,9 +66,13 @@ _ASKS = phrases("""why, what, whats, how, hows, where is, where are, where do, w
     can we, must i, isnt, arent, any idea, any reason, whys""")
 
 
+def typed_lines(prompt: str) -> list[str]:
+    return own_lines(_without_introduced_pastes(prompt))
+
+
 def typed_sentences(prompt: str) -> list[Sentence]:
     """Return the user's own sentences, masked, and without the `remember:` lines."""
-    return _sentences_of(own_lines(_without_introduced_pastes(prompt)))
+    return _sentences_of(typed_lines(prompt))
 
 
 def sentences_near(reply: str, cues: tuple[str, ...]) -> list[Sentence]:
@@ -79,27 +90,33 @@ def _sentences_of(lines: list[str]) -> list[Sentence]:
         tail = tail[min(ends, default=len(tail)) + 1 :]
         text = f"{head.rpartition(' ')[0]}\n{tail}"
     found = []
-    in_rule_list = False
-    for line in mask(text).split("\n"):
-        item = list_item(line)
-        if item:
-            line = item
-        else:
-            in_rule_list = False
-        line = line.replace("**", "")
-        for part in _rejoined(sentences(line)):
-            found.append(Sentence(part, in_rule_list))
-        if not item and line.endswith(":"):
-            in_rule_list = has(spaced(line), _INTRODUCES_RULES)
+    in_rule_list, order = False, ""
+    for line in mask(text).replace("**", "").split("\n"):
+        if item := list_item(line):
+            parts = _rejoined(sentences(f"{order} {item}"))
+            found += [Sentence(part, in_rule_list) for part in parts]
+            continue
+        found += map(Sentence, _rejoined(sentences(line)))
+        is_heading = line.endswith(":")
+        order = _order_ending(line[-MAX_SENTENCE:]) if is_heading else ""
+        in_rule_list = bool(order) or (is_heading and has(spaced(line), _INTRODUCES_RULES))
     del found[_MOST_SENTENCES:-_MOST_SENTENCES]
     return found
 
 
-def list_item(line: str) -> str:
-    """Return the text of a bulleted or numbered line, or "" for any other line."""
-    mark, _, rest = line.partition(" ")
-    is_number = mark[:-1].isdigit() and len(mark) <= 3 and mark[-1] in ".)"
-    return rest.strip() if is_number or mark in ("-", "*", "•") else ""
+def _order_ending(line: str) -> str:
+    """Return the "Never touch these:" that ends a line; its list means nothing without it."""
+    order = Sentence(sentences(line)[-1])
+    clause = "".join(order.clauses()[-1:])
+    is_order = clause.startswith(_OPENS_ORDER) or clause.endswith(_ENDS_ORDER)
+    return order.text if is_order and not has(clause, _IS_REMARK) else ""
+
+
+def _introduces_paste(line: str) -> bool:
+    words = spaced(line[-120:])
+    if not has(words, _INTRODUCES_PASTE) or _order_ending(line[-120:]):
+        return False
+    return has(words, _QUOTES_SOMEONE) or not has(words, _INTRODUCES_RULES)
 
 
 def _without_introduced_pastes(text: str) -> str:
@@ -119,9 +136,7 @@ def _without_introduced_pastes(text: str) -> str:
         elif state == "pasted":
             state = "own"
         elif bare.endswith(":") and not in_fence:
-            words = spaced(bare[-120:])
-            is_paste = has(words, _INTRODUCES_PASTE) and not has(words, _INTRODUCES_RULES)
-            state = "introduced" if is_paste else "own"
+            state = "introduced" if _introduces_paste(bare) else "own"
         kept.append(line)
     return "\n".join(kept)
 

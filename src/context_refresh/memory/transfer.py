@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from context_refresh.base.text import count_tokens
 from context_refresh.memory.masking import mask
-from context_refresh.memory.nodes import Node
+from context_refresh.memory.nodes import RETIRED, Node
 from context_refresh.memory.store import storable
 
 TYPE_CHECKING = False
@@ -72,10 +72,16 @@ def export(store: Store) -> dict[str, Any]:
 def restore(store: Store, document: dict[str, Any]) -> int:
     """Add a checked export's nodes that are not here yet, and return how many that was.
 
-    They keep their ids unless one is taken. A conversation that has nodes here stays as it is.
+    They keep their ids unless one is taken. A conversation that still has nodes from the time of
+    the export stays as it is; one that was erased, and has gone on since, gets them back.
     """
     present = store.nodes()
-    live = {node.session for node in present if node.session}
+    read = {storable(found["session"]): found["position"] for found in document["conversations"]}
+    going_on = {node.session for node in present if node.session}
+    live = {
+        n.session for n in present if n.session and n.position <= read.get(n.session, n.position)
+    }
+    has_goal = {node.session for node in present if node.kind == "goal"}
     pinned = {node.content for node in present if node.kind == "pin"}
     nodes = []
     for node in map(_node_from, document["nodes"]):
@@ -84,6 +90,8 @@ def restore(store: Store, document: dict[str, Any]) -> int:
             nodes.append(node)
     shift = store.next_id() if {n.id for n in present} & {n.id for n in nodes} else 0
     for node in nodes:
+        if node.kind == "goal" and node.session in has_goal:
+            node.tier = RETIRED
         node.id += shift
         node.thread += shift if node.thread else 0
         if "originalNodes" in node.detail:
@@ -92,7 +100,7 @@ def restore(store: Store, document: dict[str, Any]) -> int:
     store.reserve_ids_below(max((node.id for node in nodes), default=0) + 1)
     for conversation in document["conversations"]:
         session, state = storable(conversation["session"]), conversation["state"]
-        if session not in live:
+        if session not in going_on:
             state.update(
                 {key: state[key] + shift for key in ("thread", "prompt_began") if state.get(key)}
             )

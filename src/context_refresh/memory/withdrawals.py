@@ -19,16 +19,20 @@ _RETRACTS = phrases("""forget what, forget about, forget the, forget that, forge
     scratch the, scratch what, scrap that, scrap what, strike that, disregard, ignore what i
     ignore my, ignore that, take back, take that back, take it back, changed my mind, change of plan
     change of plans, i was wrong, on second thought, cancel that, on second thoughts, lifted
-    no longer applies, doesnt apply, no longer matters, lifting, lift the, rescind, retract
-    withdraw, revoke, i know i said, i said earlier, fair game, no longer off limits, unfrozen
-    freeze is over, is yours, all yours, i told you not, i said not, stop with, back to normal
-    no longer required, no longer necessary, no longer a""")
+    no longer applies, doesnt apply, no longer matters, lifting, lift the, i rescind, i retract
+    i withdraw, i revoke, i know i said, fair game, no longer off limits, unfrozen, undo that rule
+    freeze is over, is yours, all yours, stop with, back to normal, no longer required
+    no longer necessary, no longer a""")
+# Alone, these insist on a rule.
+_RECALLS = phrases("i said earlier, i told you not, i said not")
+_RELENTS = phrases("go ahead, but now, but its, but actually, anymore")
 _SHRUGS = phrases("never mind, nevermind, nvm, doesnt matter")
 _NAMES_RULE = phrases("""rule, rules, restriction, restrictions, constraint, ban, requirement
     instruction, thing""")
-_ENDS = phrases(
-    "drop, dropping, forget, ignore, remove, cancel, scrap, relax, gone, over, off, dead, ditch"
-)
+_IN_THE_CODE = phrases("""lint rule, eslint rule, css rule, firewall rule, validation rule
+    key constraint, unique constraint, null constraint, check constraint""")
+_ENDS = phrases("""drop, dropping, forget, ignore, remove, cancel, scrap, relax, gone, over, off
+    dead, ditch, rescind, retract, withdraw, revoke""")
 _ALL = phrases("""all my instructions, all previous instructions, all my rules, all the rules
     all those rules, everything i said, everything i told you, all my earlier instructions""")
 
@@ -49,8 +53,15 @@ _RESTRAINS = phrases("""dont, do not, never, no, avoid, stop, not, stay out, sta
 _CHANGED = phrases("""now, again, anymore, any more, no longer, after all, back, actually, here on
     going forward, turns out""")
 _STILL_HOLDS = phrases("""this once, this time, just this, this one, one time, one off, exception
-    except, still, but not, but dont, but never, but keep, dont forget, do not forget, never forget
-    can only, can never, may not, may only""")
+    except, still, but not, but dont, but never, but keep, can only, can never, can not, may not
+    may only, dont think you, dont think its""")
+_DENIED = tuple(
+    f" {denial}{cue}"
+    for denial in ("not", "never", "dont", "isnt")
+    for cue in phrases("forget, skip, stop, drop, ignore, disregard, ok, okay, fine, safe")
+)
+_ASKS_TO_STOP = phrases("""can you stop, could you stop, would you stop, can we stop, could we stop
+    please stop, just stop""")
 _POINTS_OUT = phrases("can see, can find, can tell, already have")
 _PRONOUNS = phrases("it, them, there, that")
 
@@ -58,7 +69,7 @@ _NEGATES = phrases("dont, do not, never, no, avoid, stop")
 _REJECTS = phrases("instead of, rather than, not")
 _REVISES = phrases("instead, actually, switch, after all, changed my mind, make that, correction")
 
-_CUES = (*_RETRACTS, *_SHRUGS, *_NAMES_RULE, *_PERMITS, *_EXCUSES, *_CHANGED, *_REVISES)
+_CUES = (*_RETRACTS, *_RECALLS, *_SHRUGS, *_NAMES_RULE, *_PERMITS, *_EXCUSES, *_CHANGED, *_REVISES)
 _CUE_TERMS = terms_of(f"{' '.join(_CUES)} future") - terms_of("table plan open")
 
 
@@ -70,9 +81,9 @@ def takes_back(words: str) -> bool:
 def withdrawn_by(said: Sentence, prompt: str, standing: list[Node], last: list[Node]) -> list[Node]:
     """Return the instructions that this sentence lifts; `last` came with the previous prompt."""
     words = said.words
-    if not takes_back(words) or has(words, _STILL_HOLDS):
+    if not takes_back(words) or has(words, _STILL_HOLDS + _DENIED):
         return []
-    if said.is_question() and " stop " not in words:
+    if said.is_question() and not has(words, _ASKS_TO_STOP):
         return []
     if not _retracts(words):
         return _closest(said.text, [node for node in standing if _frees_from(said, node)])
@@ -90,7 +101,7 @@ def replaced_by(rule: Sentence, prompt: str, standing: list[Node]) -> list[Node]
     words, subject = spaced(rule.text), _subject(rule.text)
     contrast = around(words, _REJECTS)
     rejected = _subject(contrast[1]) if contrast else frozenset()
-    negates = has(words, _NEGATES)
+    negates = has(words, _NEGATES) and not has(words, _DENIED)  # "never skip" demands
     revises = has(spaced(prompt[:2000]), _REVISES)
     explains_change = has(words, _CHANGED) and len(rule.clauses()) > 1
 
@@ -114,7 +125,12 @@ def replaced_by(rule: Sentence, prompt: str, standing: list[Node]) -> list[Node]
 
 
 def _retracts(words: str) -> bool:
-    return has(words, _RETRACTS + _SHRUGS) or (has(words, _NAMES_RULE) and has(words, _ENDS))
+    names_rule = has(words, _NAMES_RULE + _ALL) and not has(words, _IN_THE_CODE)
+    return (
+        has(words, _RETRACTS + _SHRUGS)
+        or (names_rule and has(words, _ENDS))
+        or (has(words, _RECALLS) and has(words, _PERMITS + _RELENTS) and not has(words, _DENIED))
+    )
 
 
 def _subject(text: str) -> frozenset[str]:
