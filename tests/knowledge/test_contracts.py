@@ -146,6 +146,8 @@ def test_preview_lists_a_source_of_two_contracts_once(shop):
 
 def test_a_keyword_in_a_long_task_gets_its_section_of_a_required_pack(shop):
     shop.add_cqrs()
+    text = " ".join(f"word{number}" for number in range(30))
+    shop.pack_file("cqrs/handlers.md", f"## Command\n{text}\n## Read model\nB\n## Outbox\nC\n")
     shop.agent("dev", "required: [knowledge/cqrs/]")
     task = "Implement a new command for orders in the user service, with validation and unit tests"
     assert shop.paths("--agent", "dev", "--task", task) == ["cqrs/handlers.md#Command"]

@@ -49,7 +49,7 @@ def test_a_section_comes_alone_under_its_heading_path(shop):
         ("what is cqrs?", ["cqrs/manifest.yaml"]),
         ("export the invoices, following the cqrs pack", ["cqrs/handlers.md", "cqrs/checklist.md"]),
         ("read the notes, tidy up every stray import and then rename the model", []),
-        ("bash: npm: command not found", []),
+        ("add a command for the order list page", ["cqrs/handlers.md#Command"]),
         ("add a command handler class for gift cards", ["cqrs/handlers.md#Command"]),
         ("make the footer blue", []),
     ],

@@ -90,7 +90,7 @@ class Match:
             elif part:
                 keyed += [part] if kind == phrases.KEYWORD else []
                 worths, stems = cued.setdefault(part, {}), cue.split()
-                worth = self._worth(cue, part, is_selected) if kind in _STRONG else 0
+                worth = self._worth(kind, cue, part, is_selected) if kind in _STRONG else 0
                 for word in stems:
                     worths.setdefault(word, worth / len(stems) or _weight(word))
         scores = self._weigh(cued)
@@ -117,17 +117,19 @@ class Match:
     def shared(self, part: Part) -> float:
         return sum(map(_weight, self.task.subjects & self._words_of(part)))
 
-    def _worth(self, cue: str, part: Part, is_selected: bool) -> float:
+    def _worth(self, kind: str, cue: str, part: Part, is_selected: bool) -> float:
         """Return what a keyword or a heading proves by itself."""
         if " " in cue or cue.startswith(UNSPACED) or cue in self.task.acronyms:
+            return _CERTAIN
+        is_short = len(self._words_of(part)) < _FEWEST_TO_CONFIRM
+        if is_short and kind == phrases.KEYWORD:  # there is no telling, and it costs little
             return _CERTAIN
         signs = (
             cue in positions(part.title),
             len(cue) >= _LONG_WORD and cue not in EVERYDAY,
             len(self.task.subjects) <= _SHORT_TASK,
         )
-        needs_no_backing = is_selected or len(self._words_of(part)) < _FEWEST_TO_CONFIRM
-        return _weight(cue) + _SIGN * (1 + sum(signs)) + needs_no_backing
+        return _weight(cue) + _SIGN * (1 + sum(signs)) + (is_selected or is_short)
 
     def _weigh(self, cued: dict[Part, dict[str, float]]) -> dict[Part, float]:
         """Score the sections, given what each word of their cues is worth."""
