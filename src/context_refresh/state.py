@@ -102,6 +102,8 @@ class Ledger(Record):
     captured_at = 0
     captured_size = 0
     capture_due = False
+    is_unrecorded = False  # memory is off, or was at the last event
+    record_from = 0  # the transcript offset at which it came back on
     branch = ""
     hook_seconds = 0.0
 

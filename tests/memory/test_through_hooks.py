@@ -193,3 +193,14 @@ def test_8_writers_and_200_kills_leave_a_sound_database_with_every_confirmed_pin
     with closing(sqlite3.connect(next(project.data.glob("*.sqlite")))) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert confirmed <= set(project.json("memory", "show")["pins"])
+
+
+def test_what_is_said_while_memory_is_off_is_not_stored_once_it_is_on(project):
+    project.configure(memory={"enabled": False})
+    chat = project.start_chat()
+    chat.prompt("Never mention the merger.")
+    project.configure()
+    assert "merger" not in project.cli("memory", "show").stdout
+    chat.prompt("Never touch the billing tables.")
+    restored = chat.compact().to_model
+    assert ("merger" in restored, "billing tables" in restored) == (False, True)

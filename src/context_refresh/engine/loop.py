@@ -6,6 +6,7 @@ from context_refresh.base import system
 from context_refresh.engine import whereabouts
 from context_refresh.engine.observe import fingerprint, observe
 from context_refresh.engine.scene import Scene
+from context_refresh.hosts.transcript import Transcript
 from context_refresh.model import MAIN, Problem, Reply
 from context_refresh.schedule import changes, clocks
 from context_refresh.schedule.moment import Moment, intent_of, what_is_due
@@ -44,6 +45,7 @@ def handle(scene: Scene) -> Reply:
 def _arrive(scene: Scene) -> None:
     event, ledger, agent = scene.event, scene.ledger, scene.agent
     agent.type = event.agent_type or agent.type
+    agent.transcript = event.transcript or agent.transcript
     agent.folder = agent.folder or ledger.main.folder or system.absolute(event.folder or ".")
     if not ledger.started_at:
         ledger.started_at, ledger.host = scene.now, scene.host.NAME
@@ -55,6 +57,10 @@ def _arrive(scene: Scene) -> None:
     if event.cwd and event.cwd != (agent.cwd or agent.folder):
         whereabouts.follow_worktree(scene)
     ledger.checkout = scene.catalog.project.checkout
+    is_recorded = scene.settings.enabled and scene.settings.memory_enabled
+    if is_recorded and ledger.is_unrecorded:
+        ledger.record_from = Transcript(scene.host, ledger.main.transcript).size()
+    ledger.is_unrecorded = not is_recorded
     if scene.conversation.was_damaged:
         message = "this conversation's state was damaged, so its count starts again"
         scene.warn([Problem("context-refresh", message, "none is needed")])

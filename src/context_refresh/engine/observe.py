@@ -21,7 +21,6 @@ _LONGEST_LAG = 0.8  # seconds by which a host's writes may trail its hooks
 
 def observe(scene: Scene, moment: Moment) -> None:
     agent = scene.agent
-    agent.transcript = scene.event.transcript or agent.transcript
     _read_news(scene, moment)
     if not agent.awaited or scene.event.kind not in ("prompt", "after_tools"):
         return

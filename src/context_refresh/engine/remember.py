@@ -62,7 +62,9 @@ def capture(scene: Scene) -> bool:
         return False
     began = time.monotonic()
     with _open(scene) as memory:
-        is_first = memory.capture(lambda offset: _in_time(transcript, offset, began))
+        is_first = memory.capture(
+            lambda at: _in_time(transcript, max(at, ledger.record_from), began)
+        )
     ledger.captured_at, ledger.capture_due = ledger.interactions, False
     ledger.captured_size = 0 if memory.problems or _is_late(began) else transcript.offset
     scene.warn(memory.problems)
@@ -166,11 +168,12 @@ def catch_up(project: Project, session: str, settings: Settings) -> list[Problem
     if (
         conversation
         and settings.memory_enabled
+        and not conversation.ledger.is_unrecorded
         and conversation.ledger.checkout == project.checkout
     ):
         ledger = conversation.ledger
         transcript = Transcript(hosts.load(ledger.host), ledger.main.transcript)
         with Memory(project.checkout, session, settings, time.time()) as memory:
-            memory.capture(transcript.entries)
+            memory.capture(lambda at: transcript.entries(max(at, ledger.record_from)))
         return memory.problems
     return []

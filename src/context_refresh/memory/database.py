@@ -182,7 +182,8 @@ class Database:
             message = "locked by another program, so memory was not updated"
             self.report(message, "close the program that has it open, and try again")
         elif isinstance(error, (DamageError, UnicodeDecodeError, sqlite.IntegrityError)) or any(
-            sign in cause for sign in _DAMAGE
+            sign in (cause or "decode")
+            for sign in _DAMAGE  # 3.9 drops a message it can't decode
         ):
             return self._set_aside()
         else:
