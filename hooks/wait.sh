@@ -28,11 +28,13 @@ make_own_part() {
 has_fifos='' leader_is_done=''
 [ -n "$relay" ] && [ -p "$relay/gate" ] && [ -p "$relay/tickets" ] && has_fifos=yes
 
-# The quiet event, with no process started: our leader came and went, and nobody left a part.
+# The quiet event, with no process started: our leader came and went, and no part has our number.
 if [ -n "$has_fifos" ] && [ "$event" != start ] && take_ticket; then
     wait_for_leaders
-    [ -e "$relay/busy" ] || exit 0
-    leader_is_done=yes
+    for part in "$relay"/*."$role"; do
+        [ -s "$part" ] && leader_is_done=yes
+    done
+    [ -n "$leader_is_done" ] || exit 0
 fi
 
 if [ "$event" = start ]; then

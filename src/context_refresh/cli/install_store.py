@@ -99,7 +99,7 @@ def state_and_memory() -> list[Path]:
 
 
 def _is_relay(path: Path) -> bool:
-    ours = re.compile(r"gate|tickets|busy|unguarded|nopython|\d+\.(\d|done)|\.\d+\.draft")
+    ours = re.compile(r"gate|tickets|unguarded|nopython|\d+\.(\d|done)|\.\d+\.draft")
     return path.is_dir() and all(ours.fullmatch(entry.name) for entry in path.iterdir())
 
 

@@ -63,7 +63,7 @@ def is_ours(folder: str) -> bool:
     name = system.basename(folder)
     if system.basename(system.parent(folder)) == "cache":
         return name == "bytecode" or (len(name) == 16 and not name.strip("0123456789abcdef"))
-    marks = ("lock", "gate", "busy", "unguarded", "nopython")
+    marks = ("lock", "gate", "unguarded", "nopython")
     return any(file in marks or file.endswith(".done") for file in system.names_in(folder))
 
 

@@ -52,7 +52,6 @@ class Relay:
         if not replies:
             return
         try:
-            system.write_private(f"{self.folder}/busy", b"")
             for number in range(2, WAITERS + 2):  # an equal payload may have had more parts
                 system.remove(f"{self.stem}.{number}")
             for number, reply in enumerate(replies, 2):
@@ -86,7 +85,7 @@ class Relay:
         for name in system.native.listdir(self.folder):
             path = f"{self.folder}/{name}"
             try:
-                if (name == "busy" or "." in name) and system.native.stat(path).st_mtime < oldest:
+                if "." in name and system.native.stat(path).st_mtime < oldest:
                     system.remove(path)
             except FileNotFoundError:  # another leader swept it
                 continue
