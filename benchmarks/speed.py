@@ -93,9 +93,11 @@ def add_packs(project: Project, packs: int = 100, sections: int = 100) -> Projec
 def chat_in(project: Project, transcript_bytes: int = 0, prompts: int = 0) -> Chat:
     time.sleep(0.05)  # a file saved within the clock's last tick is read once more
     chat = project.start_chat()
+    chat.prompt(PROMPT)
     while transcript_bytes and chat.transcript.stat().st_size < transcript_bytes:
         chat.add_row("user", message={"content": [{"tool_use_id": "t", "content": RESULT}]})
-    for _ in range(max(prompts, 4)):
+    # Memory reads a long transcript a slice every few prompts; let it catch up.
+    for _ in range(max(prompts, 4, transcript_bytes // 2_000_000)):
         chat.prompt(PROMPT)
         chat.stop()
     return chat
