@@ -83,6 +83,9 @@ class Agent(Record):
         self.landed: dict[str, int] = {}  # delivery number to transcript offset
         super().__init__(**fields)
 
+    def versions_in_view(self) -> dict[str, str]:
+        return {name: held.version for name, held in self.held.items() if not held.stale}
+
 
 class Ledger(Record):
     session = ""

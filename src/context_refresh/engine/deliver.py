@@ -104,10 +104,12 @@ def _still_holds(scene: Scene, name: str) -> bool:
         return (
             not path.startswith("pin/") or catalog.is_partial or not scene.settings.memory_enabled
         )
+    if tier == "knowledge":
+        return True
     if tier != "native" and not catalog.is_partial:
-        return tier == "knowledge"
+        return False
     files = [from_home(path, top) for top in (catalog.project.root, catalog.project.checkout)]
-    return tier == "knowledge" or any(map(_has_text, files))
+    return any(map(_has_text, files))
 
 
 def _has_text(file: str) -> bool:

@@ -35,18 +35,18 @@ def add_to_catalog(
 
 def for_task(scene: Scene, task: str) -> list[Due]:
     library = _open(scene)
-    names = _offer(scene, library, library.for_task(task, _held(scene)))
+    names = _offer(scene, library, library.for_task(task, scene.agent.versions_in_view()))
     return [Due("scope_change", "knowledge for this task", names)] if names else []
 
 
 def for_request(scene: Scene, arguments: str) -> list[str]:
     library = _open(scene)
-    return _offer(scene, library, library.for_request(arguments, _held(scene)))
+    return _offer(scene, library, library.for_request(arguments, scene.agent.versions_in_view()))
 
 
 def for_agent(scene: Scene, task: str) -> list[str]:
     """Return the agent's contract, and what its task calls for beyond that."""
-    library, held = _open(scene), _held(scene)
+    library, held = _open(scene), scene.agent.versions_in_view()
     # What a compaction took comes back, so the report counts it as loaded.
     lost = library.present(name for name in scene.agent.held if name not in held)
     held.update((item.name, item.version) for item in lost)
@@ -68,10 +68,6 @@ def _library(scene: Scene, project: Project, settings: Settings, reader: Reader)
         _opened.clear()
         _opened[scene, project.root] = Library(project, settings, reader, cache)
     return _opened[scene, project.root]
-
-
-def _held(scene: Scene) -> dict[str, str]:
-    return {name: held.version for name, held in scene.agent.held.items() if not held.stale}
 
 
 def _offer(scene: Scene, library: Library, items: list[Item]) -> list[str]:

@@ -40,8 +40,7 @@ def conversations_of(checkout: str) -> Iterator[Conversation]:
 
 def held_by(session: str, agent: str = MAIN) -> dict[str, str]:
     conversation = read_conversation(session)
-    held = conversation.agent(agent).held if conversation else {}
-    return {name: copy.version for name, copy in held.items() if not copy.stale}
+    return conversation.agent(agent).versions_in_view() if conversation else {}
 
 
 def cache_folder(root: str) -> str:
