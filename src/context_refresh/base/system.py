@@ -20,6 +20,7 @@ __all__ = ["native"]
 _KIND, _FOLDER, _FILE, _LINK = 0o170000, 0o040000, 0o100000, 0o120000
 BINARY: int = getattr(native, "O_BINARY", 0)
 UNSETTLED = "?"
+_RENAME_TRIES = 25
 
 
 def variable(name: str) -> str:
@@ -171,10 +172,25 @@ def replace_file(path: str, data: bytes) -> None:
     draft = f"{parent(path)}/.{native.getpid()}.draft"
     try:
         write_private(draft, data)
-        native.replace(draft, path)
+        rename(draft, path)
     except OSError:
         remove(draft)
         raise
+
+
+def rename(draft: str, path: str) -> None:
+    """Put a finished file in another's place, which Windows refuses while that one is open."""
+    for _ in range(_RENAME_TRIES):
+        try:
+            native.replace(draft, path)
+            return
+        except PermissionError:
+            if not WINDOWS:
+                raise
+            time.sleep(0.01)
+    # A viewer may keep it open for good, and writing to it is still allowed.
+    write_private(path, read_bytes(draft))
+    remove(draft)
 
 
 def remove(path: str) -> None:
