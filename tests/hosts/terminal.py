@@ -89,7 +89,7 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
-        self.stop()
+        self._kill()
         self._model.shutdown()
         self._model.server_close()
 
@@ -157,6 +157,11 @@ class Terminal:
             time.sleep(1)
 
     def stop(self):
+        """Leave as a person does: a host that is killed leaves its conversation marked in use."""
+        self.submit(self.QUIT, lambda: self._process.poll() is not None)
+        self._kill()
+
+    def _kill(self):
         if self._process:
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -173,7 +178,8 @@ class Terminal:
         def press_enter_until_done():
             nonlocal again_at
             if len(self.requests) == asked and time.monotonic() > again_at:
-                self.press("\r")
+                with suppress(OSError):  # it may have just left
+                    self.press("\r")
                 again_at = time.monotonic() + 4
             return is_done()
 
@@ -188,7 +194,8 @@ class Terminal:
     def wait(self, what, is_done):
         deadline = time.monotonic() + TIMEOUT
         while not is_done():
-            if self._process.poll() is not None or time.monotonic() > deadline:
+            is_over = self._process.poll() is not None or time.monotonic() > deadline
+            if is_over and not is_done():
                 raise TimeoutError(f"gave up waiting for {what}:\n{self.screen()[-3000:]}")
             time.sleep(0.1)
 

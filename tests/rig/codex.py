@@ -33,6 +33,7 @@ class Codex(Terminal):
     SETTINGS = "~/.codex/config.toml"
     INSTRUCTIONS = "AGENTS.md"
     COMMAND_MARK = "$"
+    QUIT = "/quit"
     RESUME = ("resume", "--last")
     ONE_SHOT = ("exec", "--dangerously-bypass-hook-trust")
     # The last is how Codex lets automation run hooks that nobody has reviewed.

@@ -12,6 +12,7 @@ class Copilot(Terminal):
     INSTRUCTIONS = ".github/copilot-instructions.md"
     FLAGS = ("--allow-all", "--no-auto-update", "--disable-builtin-mcps", "--screen-reader")
     COMMAND_MARK = "/"
+    QUIT = "/exit"
     RESUME = ("--continue",)
     ONE_SHOT = (*FLAGS, "-p")
 

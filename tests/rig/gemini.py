@@ -22,6 +22,7 @@ class Gemini(Terminal):
     INSTRUCTIONS = "GEMINI.md"
     FLAGS = ("--model", "gemini-2.5-pro", "--approval-mode", "yolo")
     COMMAND_MARK = "/"
+    QUIT = "/quit"
     RESUME = ("--resume", "latest")
     ONE_SHOT = (*FLAGS, "-p")
 
