@@ -12,9 +12,10 @@ import random
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.rig.chat import Chat, Project
+from tests.rig.chat import Chat, Project, feed, output_of
 from tests.rig.rules import write_rules
 
 LIMIT = 5.5  # seconds: the hook's five, and its start
@@ -86,15 +87,13 @@ class Run:
         hooks = self.chat.launch("UserPromptSubmit")
         payload = self.chat.payload("UserPromptSubmit", prompt=f"refresh context. {self.events}")
         for hook in hooks:
-            hook.stdin.write(payload)
-            hook.stdin.close()
+            feed(hook, payload)
         time.sleep(self.random.uniform(0, 0.12))
         self.random.choice([hooks[0], *hooks]).kill()
-        for hook in hooks:
-            with hook.stdout, hook.stderr:
-                hook.stdout.read()
-            if hook.wait(LIMIT) not in (0, -9):
-                raise AssertionError("a hook failed when its neighbour was killed")
+        with ThreadPoolExecutor(len(hooks)) as pool:
+            list(pool.map(output_of, hooks))
+        if any(hook.wait(LIMIT) not in (0, -9) for hook in hooks):
+            raise AssertionError("a hook failed when its neighbour was killed")
         self.expected |= {count + 1 for count in self.expected}
 
     def inject_payload(self) -> None:
@@ -119,7 +118,8 @@ class Run:
             file.write(self.junk() + b"\n")
 
     def inject_catalog(self) -> None:
-        self.state("catalog-0.json").write_bytes(self.junk())
+        for cache in [self.state("catalog-0.json"), *self.state("").glob("parts-*")]:
+            cache.write_bytes(self.junk())
 
     def inject_ledger(self) -> None:
         self.state("ledger.json").write_bytes(b"{" + self.junk())

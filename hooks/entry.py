@@ -1,4 +1,4 @@
-"""Starts a hook or the status line. Arguments: a folder for bytecode, then the hook's own.
+"""Starts a hook or the status line. Arguments: HOST EVENT ROLE, as for launch.sh.
 
 A quiet event loads some thirty small modules, and the general import machinery would spend more
 on finding them than the event spends on its work. So the package's modules, and they alone, get
@@ -80,7 +80,6 @@ vars(future)["annotations"] = None
 own_builtins = {**vars(builtins), "__import__": quick_import}
 
 gc.disable()  # the process is too short-lived to gain from it
-bytecode_folder = sys.argv.pop(1)
-if bytecode_folder and not system.access(plugin, system.W_OK):
-    sys.pycache_prefix = bytecode_folder
-load(f"{PACKAGE}.{'statusline' if sys.argv[1] == 'statusline' else 'hook'}").main()
+switch = load(f"{PACKAGE}.base.system").variable("CONTEXT_REFRESH_DISABLE")
+if switch in ("", "0", "false", "no", "off"):  # on Windows there may be no launcher to ask this
+    load(f"{PACKAGE}.{'statusline' if sys.argv[1] == 'statusline' else 'hook'}").main()

@@ -1,32 +1,25 @@
-# shellcheck shell=sh disable=SC2154,SC2034
+# shellcheck shell=sh disable=SC2154
 # Finds a Python of 3.9 or later, and remembers its real path: a pyenv-style shim costs
 # five interpreter starts.
 
-# Imported rather than run, since a script is compiled anew every time.
-start='import sys; sys.path.append(sys.argv.pop(1)); import entry'
-
 find_python() {
-    [ -r "$plugin/hooks/entry.py" ] || return 1
-    if [ -n "$relay" ] && [ -O "$state/python" ]; then
-        { IFS= read -r asked_for && IFS= read -r python; } <"$state/python"
-        [ "$asked_for" = "${CONTEXT_REFRESH_PYTHON-}" ] && [ -x "$python" ] && [ "$event" != start ] &&
-            return 0
-    fi
     # Looking again at every event would be slow, and on macOS would open a dialog each time.
-    [ "$event" != start ] && [ -n "$relay" ] && [ -e "$relay/nopython" ] && return 1
+    [ "$event" != start ] && [ -O "$conversation/nopython" ] && return 1
 
+    remembered=$python
     if [ -n "${CONTEXT_REFRESH_PYTHON-}" ]; then
         probe "$CONTEXT_REFRESH_PYTHON"
     else
-        { [ -z "$asked_for" ] && probe "$python"; } || probe python3 || probe python || probe py -3
+        { [ -n "$python" ] && probe "$python"; } || probe python3 || probe python || probe py -3
     fi || {
         report_no_python
         return 1
     }
-    [ -n "$relay" ] || return 0
-    [ -e "$relay/nopython" ] && rm -f "$relay/nopython"
-    { printf '%s\n%s\n' "${CONTEXT_REFRESH_PYTHON-}" "$python" >"$state/python.$$" &&
-        mv -f "$state/python.$$" "$state/python"; } 2>/dev/null
+    [ -O "$conversation/nopython" ] && rm -f "$conversation/nopython"
+    if [ "$python" != "$remembered" ] && make_folder "$state"; then
+        { printf '%s\n%s\n' "${CONTEXT_REFRESH_PYTHON-}" "$python" >"$state/python.$$" &&
+            mv -f "$state/python.$$" "$state/python"; } 2>/dev/null
+    fi
     return 0
 }
 
@@ -38,10 +31,16 @@ if sys.version_info >= (3, 9):
     [ -f "$found" ] && python=$found
 }
 
+make_folder() {
+    { [ ! -e "$state" ] || [ -O "$state" ]; } && mkdir -p "$1" 2>/dev/null && [ -O "$state" ]
+}
+
+# One hook of an event speaks. If it can't note that it has, it does so only at the start.
 report_no_python() {
-    [ -n "$relay" ] && { true >"$relay/nopython"; } 2>/dev/null
     case $role in [2-5]) return ;; esac
-    [ "$event" = start ] || [ -n "$relay" ] || return
+    [ "$host" = statusline ] && return
+    { make_folder "$conversation" && true >"$conversation/nopython"; } 2>/dev/null ||
+        [ "$event" = start ] || return
     cause="no Python 3.9 or later was found"
     [ -n "${CONTEXT_REFRESH_PYTHON-}" ] && cause="CONTEXT_REFRESH_PYTHON is not a Python 3.9 or later"
     printf '{"systemMessage":"context-refresh is off: %s.\\nFix: %s"}\n' "$cause" \

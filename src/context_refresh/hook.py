@@ -8,9 +8,6 @@ import time
 
 from context_refresh import hosts
 from context_refresh.base import fastjson, system
-from context_refresh.engine.loop import handle
-from context_refresh.engine.scene import Scene
-from context_refresh.ledger import relay
 from context_refresh.ledger.store import Conversation, StateError, conversation_folder
 from context_refresh.model import Reply
 
@@ -22,6 +19,7 @@ if TYPE_CHECKING:
 
 SECONDS_ALLOWED = 5.0
 LARGEST_PAYLOAD = 32 * 1024 * 1024
+_MOST_GUESSES = 8  # at whether the input is whole; each parses all of it
 _REPORT_IT = "if it happens again, report it with the host's version"
 
 
@@ -30,14 +28,13 @@ class PayloadError(Exception):
 
 
 class Hook:
-    """One run. The launcher passes the host, its word for the event, and how parts travel."""
+    """One run. The launcher passes the host, its word for the event, and the hook's role."""
 
-    def __init__(self, host: str, hint: str, part: str, relay_folder: str) -> None:
+    def __init__(self, host: str, hint: str, role: str) -> None:
         self.host = hosts.load(host)
         self.hint = hint
-        self.part = int(part)  # above 1, a waiter that has to make its own part
-        self.relay_folder = relay_folder
-        self.relay: relay.Relay | None = None
+        self.role = role
+        self.number = int(role) if role.isdecimal() else 1
         self.event_name = hint
         self.stage = "waiting for the host's input"
         self._leaving = _thread.allocate_lock()
@@ -45,9 +42,12 @@ class Hook:
     def run(self) -> NoReturn:
         _thread.start_new_thread(self._give_up_in_time, ())
         try:
-            event = self._read_event()
+            data, payload = _read_payload()
+            event = self._read_event(data, payload)
             self.stage = "reading the rules"
-            self._leave(self._answer(event) if event else Reply())
+            if event is None:
+                self._leave(Reply())
+            self._answer(event, data)
         except PayloadError as error:
             self._fail(f"the hook's input {error}, so this event was skipped", _REPORT_IT)
         except Exception as error:
@@ -63,10 +63,7 @@ class Hook:
         finally:
             system.native._exit(0)
 
-    def _read_event(self) -> Event | None:
-        data, payload = _read_payload()
-        if self.relay_folder:
-            self.relay = relay.Relay(self.relay_folder, data)
+    def _read_event(self, data: bytes, payload: object) -> Event | None:
         if not isinstance(payload, dict):
             raise PayloadError("is not a JSON object" if data.strip() else "is empty")
         sender = hosts.sender(self.host, payload)
@@ -77,96 +74,71 @@ class Hook:
         self.event_name = event.name if event else self.hint
         return event
 
-    def _answer(self, event: Event) -> Reply:
-        if self.part > 1:
-            return self._answer_without_state(event, "")
-        try:
-            return self._answer_with_state(event)
-        except (StateError, OSError) as error:
-            if self.relay:
-                self.relay.withdraw()
-            cause = error.strerror if isinstance(error, OSError) else None
-            return self._answer_without_state(event, (cause or str(error)).lower())
+    def _answer(self, event: Event, data: bytes) -> NoReturn:
+        from context_refresh.engine.turns import answer_in_turn
+        from context_refresh.ledger.siblings import is_idle
 
-    def _answer_with_state(self, event: Event) -> Reply:
         began, start_up = time.monotonic(), time.process_time()
         conversation = Conversation(event.session, conversation_folder(event.session))
-        conversation.lock()
-        if event.kind == "before_tool":
-            from context_refresh.engine.before_tool import wait_for_turn
-
-            wait_for_turn(event, conversation)
+        if is_idle(conversation.folder, self.hint, self.role):  # started with no launcher
+            self._leave(Reply())
         try:
-            scene = self._scene(event, conversation)
-            reply = handle(scene)
-        except (
-            TypeError,
-            AttributeError,
-            LookupError,
-            ValueError,
-        ):  # state that is valid JSON only
-            conversation.start_afresh(event.agent)
-            scene = self._scene(event, conversation)
-            reply = handle(scene)
-        if self.relay:
-            self.relay.offer([self._encode(Reply(), text) for text in reply.parts[1:]])
-            self.relay.set_guarded(scene.is_guarded())
-        conversation.ledger.hook_seconds += start_up + time.monotonic() - began
-        conversation.save()
-        conversation.unlock()
-        return reply
+            conversation.lock()
+            reply = answer_in_turn(event, self.host, conversation, self.role, data)
+            conversation.ledger.hook_seconds += start_up + time.monotonic() - began
+            conversation.write_drafts()
+        except (StateError, OSError) as error:
+            from context_refresh.engine.faults import answer_without_state
 
-    def _scene(self, event: Event, conversation: Conversation) -> Scene:
-        scene = Scene(event, self.host, conversation, time.time())
-        if not self.relay and event.kind != "start":  # nothing can carry further parts
-            scene.traits.parts = 1
-        return scene
+            conversation.unlock()
+            cause = (error.strerror if isinstance(error, OSError) else None) or str(error)
+            self._leave(answer_without_state(event, self.host, self.number, cause.lower()))
+        self._leave(reply, conversation)
 
-    def _answer_without_state(self, event: Event, cause: str) -> Reply:
-        from context_refresh.engine.faults import answer_without_state
-
-        if event.kind == "start":  # unreleased, each waiter makes its own part
-            self.relay = None
-        reply = answer_without_state(event, self.host, cause)
-        return reply if self.part == 1 else Reply(parts=reply.parts[self.part - 1 :])
-
-    def _encode(self, reply: Reply, text: str) -> bytes:
+    def _encode(self, reply: Reply) -> bytes:
         notice = reply.notice
         if notice:
             from context_refresh.base.text import printable
 
             notice = printable(notice)
+        text = reply.parts[0] if reply.parts else ""
         output = self.host.write_reply(self.event_name, text, notice, reply.hold)
         lines = output if isinstance(output, list) else [output]
         return b"".join(fastjson.dumps(line) + b"\n" for line in lines if line)
 
     def _fail(self, cause: str, fix: str) -> NoReturn:
-        self._leave(
-            Reply(notice=f"context-refresh: {cause}.\nFix: {fix}" if self.part == 1 else "")
-        )
+        notice = f"context-refresh: {cause}.\nFix: {fix}"
+        self._leave(Reply(notice=notice if self.number == 1 else ""))
 
-    def _leave(self, reply: Reply) -> NoReturn:
-        output = self._encode(reply, reply.parts[0] if reply.parts else "")
-        self._leaving.acquire()  # held for good: the other thread must not print too
+    def _leave(self, reply: Reply, conversation: Conversation | None = None) -> NoReturn:
+        """Print, and only then commit: what a killed hook had taken is still due."""
+        output = self._encode(reply)
         try:
-            if self.relay:
-                self.relay.release()
-            while output:
-                output = output[system.native.write(1, output) :]
+            if self._leaving.acquire(timeout=1):  # for good: the other thread must not print too
+                while output:
+                    output = output[system.native.write(1, output) :]
+                if conversation:
+                    conversation.commit()
+        except OSError:
+            from context_refresh.engine.faults import log_fault
+
+            log_fault()
         finally:
             system.native._exit(0)  # tearing the interpreter down costs a fifth of its start
 
 
 def _read_payload() -> tuple[bytes, object]:
     """Read to the end of the input, or of a whole document if the host leaves it open."""
-    data = bytearray()
+    data, guesses = bytearray(), 0
     while chunk := system.native.read(0, 256 * 1024):
         data += chunk
         if len(data) > LARGEST_PAYLOAD:
             raise PayloadError("is larger than 32 MiB")
-        if chunk.endswith(b"}\n") and (payload := _parse(data)) is not None:
-            return bytes(data), payload
-    return bytes(data), _parse(data)
+        if chunk.rstrip().endswith(b"}") and guesses < _MOST_GUESSES:
+            guesses += 1
+            if (payload := _parse(data)) is not None:
+                return bytes(data.rstrip()), payload
+    return bytes(data.rstrip()), _parse(data)
 
 
 def _parse(data: bytearray) -> object:
@@ -177,4 +149,4 @@ def _parse(data: bytearray) -> object:
 
 
 def main() -> NoReturn:
-    Hook(*sys.argv[1:5]).run()
+    Hook(*sys.argv[1:4]).run()

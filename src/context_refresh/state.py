@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
     from context_refresh.model import Due, Item, Problem, Project
 
+    # What one hook carries: a heading, then passages, each with the items that it speaks for.
+    Part = Sequence[tuple[Sequence[str], str]]
+
 MARK = "context-refresh delivery "
+SHARED_EVENTS = ("start", "prompt", "subagent_start")  # a host may give these several hooks
 
 
 def delivery_mark(number: int, part: int) -> str:
@@ -35,14 +39,27 @@ class Held(Record):
 
 
 class Awaited(Record):
-    """A delivery that the transcript has yet to show."""
+    """A part, or a file that the host should load, that the transcript has yet to show."""
 
     number = 0
     trigger = ""
     marks: Sequence[str] = ()
+    names: Sequence[str] | None = None  # the items in it; None for all of the delivery's
     offset = 0  # how far the transcript had been read when it went out
     at = 0.0
     events = 0
+
+
+class Queued(Record):
+    """A delivery in the outbox."""
+
+    number = 0
+    trigger = ""
+    parts = 0
+    taken = 0
+    taken_earlier = 0  # before the present event
+    versions: dict[str, str]  # of the items that wait, as the catalog had them; "" if it did not
+    copies: dict[str, Held]  # what the ledger is to say of each, once all of it is taken
 
 
 class Agent(Record):
@@ -79,12 +96,24 @@ class Agent(Record):
         self.held: dict[str, Held] = {}
         self.met: dict[str, int] = {}  # the interaction at which an item's condition last held
         self.pending: list[Due] = []  # waiting for an event that can carry text
+        self.outbox: list[Queued] = []  # the next to go is first
+        self.events: dict[str, list[int]] = {}  # by payload, the hooks that have had their turn
         self.awaited: list[Awaited] = []
         self.landed: dict[str, int] = {}  # delivery number to transcript offset
         super().__init__(**fields)
 
     def versions_in_view(self) -> dict[str, str]:
         return {name: held.version for name, held in self.held.items() if not held.stale}
+
+    def waiting(self) -> set[str]:
+        return {name for queued in self.outbox for name in queued.versions}
+
+    def enter(self, name: str, copy: Held, now: float) -> None:
+        """Note that the agent has been given this copy of an item."""
+        earlier = self.held.get(name)
+        copy.at, copy.turn, copy.call = round(now, 3), self.turns, self.calls
+        copy.count = (earlier.count if earlier else 0) + (copy.form != "host")
+        self.held[name] = copy
 
 
 class Ledger(Record):
@@ -109,6 +138,8 @@ class Ledger(Record):
     record_from = 0  # the transcript offset at which it came back on
     branch = ""
     hook_seconds = 0.0
+    # How many of a prompt's hooks start; 0 for all. It only grows: they read it at different times.
+    prompt_hooks = 0
 
     # For the status line, which reads nothing else.
     enabled = True
@@ -142,3 +173,4 @@ class Catalog(Record):
     is_partial = False  # a config file or the memory could not be read
     has_knowledge = False
     knowledge_cues = ""
+    most_parts = 0  # that a delivery from it could need; 0 for as many as the host carries

@@ -35,7 +35,7 @@ def _describe(ledger: Ledger, payload: object, short: bool) -> str:
         return "context-refresh is off"
     agent = ledger.main
     left = max(1, ledger.next_refresh_at - ledger.interactions) if ledger.next_refresh_at else 0
-    is_due = not agent.started or bool(agent.pending) or left == 1
+    is_due = not agent.started or bool(agent.pending or agent.outbox) or left == 1
     dot = _coloured("○", _ORANGE) if is_due else _coloured("●", _GREEN)
     refresh = f"refresh in {left}" if left else "clocks off" if agent.started else "refresh due"
     if short:

@@ -1,13 +1,11 @@
 """One clear warning with its fix, exit 0, and everything else still loads."""
 
-import json
 import os
-import shutil
 import subprocess
 
 import pytest
 
-from tests.rig.chat import HOOK_PYTHON, PLUGIN, SHELL, Chat, collect, commands_for
+from tests.rig.chat import collect, commands_for
 from tests.rig.rules import assert_each_once, write_rules
 
 RULE = "migrations: reversible"
@@ -192,9 +190,8 @@ def test_bad_payload(project, data, cause):
     hooks = []
     for command in commands_for("UserPromptSubmit"):
         with (project.home / "payload").open("rb") as file:
-            pipes = {"stdin": file, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-            hooks.append(subprocess.Popen([SHELL, "-c", command], env=chat.env, **pipes))
-    assert cause in collect(hooks).shown
+            hooks.append(chat.spawn(command, stdin=file))
+    assert collect(hooks).shown.count(cause) == 1
 
 
 def test_unknown_events_and_odd_fields_pass_quietly(project):
@@ -205,13 +202,20 @@ def test_unknown_events_and_odd_fields_pass_quietly(project):
         assert answer.to_model + answer.shown == ""
 
 
-@pytest.mark.posix
-def test_a_stdin_that_never_closes(project):
+def test_a_stdin_that_stays_open_and_empty(project):
     hooks = project.start_chat().launch("UserPromptSubmit")
-    hooks[0].wait()
-    for hook in hooks[1:] if not os.path.exists("/usr/bin/timeout") else ():
-        hook.stdin.close()
-    assert "gave up after 5 seconds" in collect(hooks).shown
+    assert collect(hooks).shown.count("gave up after 5 seconds") == 1
+
+
+@pytest.mark.parametrize("ending", [b"", b"\n", b"\r\n"])
+def test_a_stdin_that_stays_open_after_the_payload_is_not_waited_for(project, ending):
+    lines = write_rules(project, 36_000, 4)
+    chat = project.start_chat()
+    hooks = chat.launch("UserPromptSubmit")
+    for hook in hooks:
+        hook.stdin.write(chat.payload("UserPromptSubmit", prompt="refresh context")[:-1] + ending)
+        hook.stdin.flush()
+    assert_each_once(lines, collect(hooks).to_model)
 
 
 @pytest.mark.parametrize(
@@ -249,7 +253,11 @@ def test_with_no_place_for_state_the_rules_still_go_out_at_the_start_and_on_requ
     assert chat.opening.shown.count("state can't be kept") == 1
     quiet = [chat.prompt(), chat.bash(), chat.before("Bash", command="ls")]
     assert not any(answer.parts or answer.shown or answer.held for answer in quiet)
-    assert RULE in chat.prompt("refresh context").to_model
+    for request in ("refresh context", "/context-refresh:context-loader"):
+        assert_each_once([RULE, *lines], chat.prompt(request).to_model)
+    assert_each_once(lines, chat.subagent().opening.to_model)
+    chat.prompt("remember: use tabs")
+    assert "Forgotten: use tabs" in chat.prompt("/context-refresh:forget tabs").shown
 
 
 def test_state_is_private_and_swept_after_30_days(project):
@@ -260,52 +268,6 @@ def test_state_is_private_and_swept_after_30_days(project):
     assert not old.exists()
     modes = {path.stat().st_mode & 0o077 for path in (project.state, *project.state.rglob("*"))}
     assert modes == {0} or os.name == "nt"
-
-
-def test_the_disable_variable_leaves_no_output_and_no_state(project):
-    project.env["CONTEXT_REFRESH_DISABLE"] = "1"
-    chat = project.start_chat()
-    answers = [chat.opening, chat.prompt("refresh context"), chat.stop()]
-    assert not any(answer.parts or answer.shown for answer in answers)
-    assert not project.state.exists()
-
-
-def with_programs(project, **scripts):
-    """Leave only these scripts, and the launcher's few tools, on the PATH."""
-    folder = project.home / "bin"
-    for name, script in scripts.items():
-        project.write(f"~/bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
-    for tool in ("mkdir", "mkfifo", "cksum", "cat", "sleep", "mv", "rm"):
-        (folder / tool).symlink_to(shutil.which(tool))
-    project.env["PATH"] = str(folder)
-    del project.env["CONTEXT_REFRESH_PYTHON"]
-
-
-@pytest.mark.posix
-def test_a_failing_stub_is_passed_over_and_a_shim_runs_once(project):
-    log = project.home / "runs"
-    shim = f'echo run >>"{log}"; shift; exec "{HOOK_PYTHON}" "$@"'
-    with_programs(project, python3="exit 49", python="exit 1", py=shim)
-    chat = project.start_chat()
-    assert RULE in chat.prompt("refresh context").to_model
-    project.start_chat()
-    assert log.read_text() == "run\n"
-
-
-@pytest.mark.posix
-def test_with_no_python_the_user_is_told_once(project):
-    with_programs(project, python3="exit 49")
-    chat = project.start_chat()
-    assert chat.opening.shown.count("no Python 3.9 or later") == 1
-    assert chat.prompt().shown + chat.before("Agent").shown == ""
-
-
-def test_a_plugin_folder_that_is_gone_blocks_nothing(project):
-    chat = Chat(project, project.root)
-    env = {**chat.env, "CLAUDE_PLUGIN_ROOT": str(project.home / "gone")}
-    events = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
-    for command in (command for event in events for command in commands_for(event, "Bash")):
-        assert subprocess.run([SHELL, "-c", command], env=env, check=False).returncode == 0
 
 
 def test_hooks_write_nothing_into_the_repository(project):

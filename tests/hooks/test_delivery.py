@@ -13,9 +13,11 @@ from tests.rig.rules import assert_each_once, write_rules
 @pytest.mark.parametrize("files", [1, 40, 400])
 def test_36000_characters_arrive_whole_on_every_trigger(project, files):
     lines = write_rules(project, 36_000, files)
-    project.configure(periodicRefresh={"interval": 2, "toolCalls": 3})
+    project.configure(periodicRefresh={"interval": 2, "toolCalls": 9})
     chat = project.start_chat()
-    answers = [chat.opening, chat.prompts(2)[1], chat.bash(times=3)]
+    answers = [chat.opening, chat.prompts(2)[1]]
+    steps = [chat.bash(times=9), *(chat.bash() for _ in range(4))]
+    assert_each_once(lines, "\n".join(step.to_model for step in steps))
     answers += [chat.prompt("refresh context"), chat.compact(), chat.subagent().opening]
     for answer in answers:
         assert_each_once(lines, answer.to_model)
@@ -45,26 +47,6 @@ def test_past_the_budget_every_file_is_named_and_the_notice_says_what_shrank(pro
 def test_a_budget_above_what_the_host_carries_is_lowered_with_a_warning(project):
     project.configure(budget=50_000)
     assert "so 11,500 is used" in project.start_chat().opening.shown
-
-
-def test_overlapping_events_each_get_their_own_parts(project):
-    lines = write_rules(project, 36_000, 4)
-    chat = project.start_chat()
-    prompts = [f"refresh context. {n}" if n % 2 else f"go on {n}" for n in range(8)]
-    with ThreadPoolExecutor(8) as pool:
-        payloads = [chat.payload("UserPromptSubmit", prompt=prompt) for prompt in prompts]
-        answers = list(pool.map(lambda data: chat.send("UserPromptSubmit", data), payloads))
-    for answer in answers[1::2]:
-        assert_each_once(lines, answer.to_model)
-    assert not any(answer.parts for answer in answers[::2])
-
-
-def test_parts_arrive_without_fifos(project):
-    lines = write_rules(project, 36_000, 4)
-    project.env["OS"] = "Windows_NT"
-    chat = project.start_chat()
-    assert_each_once(lines, chat.opening.to_model)
-    assert_each_once(lines, chat.prompt("refresh context").to_model)
 
 
 def test_64_hooks_at_once_count_64(project):

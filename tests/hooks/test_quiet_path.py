@@ -32,7 +32,7 @@ import entry
 
 
 def imported_by(chat, payload, *arguments):
-    command = [HOOK_PYTHON, "-I", "-S", "-c", REPORT_AT_EXIT, (PLUGIN / "hooks").as_posix(), ""]
+    command = [HOOK_PYTHON, "-I", "-S", "-c", REPORT_AT_EXIT, (PLUGIN / "hooks").as_posix()]
     done = subprocess.run(
         [*command, *arguments], input=payload, env=chat.env, capture_output=True, check=True
     )
@@ -68,7 +68,7 @@ CALL = {"tool_name": "Bash", "tool_input": {"command": "cd src && grep -n x app.
     ],
 )
 def test_a_quiet_event_imports_next_to_nothing(chat, event, fields):
-    printed, modules = imported_by(chat, chat.payload(event, **fields), "claude", "any", "1", "")
+    printed, modules = imported_by(chat, chat.payload(event, **fields), "claude", "any", "1")
     assert printed == b""
     assert others_than_ours(modules) == set()
     assert not [name for name in modules if name.partition(".")[2].startswith(ONLY_WHEN_DUE)]
@@ -76,11 +76,11 @@ def test_a_quiet_event_imports_next_to_nothing(chat, event, fields):
 
 def test_the_status_line_is_as_light(chat):
     payload = json.dumps({"session_id": chat.session}).encode()
-    assert others_than_ours(imported_by(chat, payload, "statusline", "full")[1]) == set()
+    assert others_than_ours(imported_by(chat, payload, "statusline", "full", "alone")[1]) == set()
 
 
 def test_a_refresh_needs_no_regular_expressions(chat):
     payload = chat.payload("UserPromptSubmit", prompt="refresh context")
-    printed, modules = imported_by(chat, payload, "claude", "any", "1", "")
+    printed, modules = imported_by(chat, payload, "claude", "any", "1")
     assert b"Manual context refresh" in printed
     assert not modules & {"re", "json", "typing", "hashlib"}

@@ -135,7 +135,9 @@ def test_growth_refreshes_but_our_own_text_is_not_growth(project):
     project.configure(periodicRefresh={"tokens": 5000})
     chat = project.start_chat()
     chat.prompt()
-    assert refreshed_at([chat.bash(grows=2000) for _ in range(7)]) == [3, 6]
+    answers = [chat.bash(grows=2000) for _ in range(8)]
+    assert [number for number, answer in enumerate(answers, 1) if answer.shown] == [3, 6]
+    assert refreshed_at(answers) == [5, 8]  # in the last of three parts
 
 
 def test_analysis_mode_doubles_the_clocks(project):

@@ -4,10 +4,9 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from subprocess import PIPE
 
 from context_refresh.base.text import count_tokens
-from tests.rig.chat import SHELL, Chat, commands_for
+from tests.rig.chat import Chat, commands_for
 
 GOAL = "Migrate the orders table to Postgres."
 RULE = "Don't touch the billing tables."
@@ -164,9 +163,8 @@ def test_8_writers_and_200_kills_leave_a_sound_database_with_every_confirmed_pin
             pin = f"pin-{seed}-{turn}"
             chat.add_row("user", message={"content": f"Never import module{turn}."})
             capturing = turn % 3 == 2
-            event = "PreCompact" if capturing else "UserPromptSubmit"
-            command = [SHELL, "-c", commands_for(event)[0]]
-            hook = subprocess.Popen(command, env=chat.env, stdin=PIPE, stdout=PIPE)
+            event = "SessionEnd" if capturing else "UserPromptSubmit"
+            hook = chat.spawn(commands_for(event)[0])
             began = time.monotonic()
             try:
                 patience = usual * chance.uniform(0.4, 1.3) if turn > 1 else None

@@ -1,11 +1,10 @@
-"""Laws of decoding, packing, checksums and reading what hosts and users send."""
+"""Laws of decoding, packing, and reading what hosts and users send."""
 
 import json
-import subprocess
 import tempfile
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from context_refresh import hosts
@@ -14,10 +13,10 @@ from context_refresh.base.text import count_tokens, decode
 from context_refresh.base.words import mentions, searchable
 from context_refresh.config.settings import Settings
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.ledger.relay import checksum
 from context_refresh.model import Traits, make_item
 from context_refresh.schedule.moment import intent_of
-from context_refresh.selection.pack import Order, pack
+from context_refresh.selection.pack import Order, most_parts, pack
+from context_refresh.selection.render import text_of
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
@@ -63,12 +62,6 @@ def test_fast_json_agrees_with_json(value):
     assert json.loads(fastjson.dumps(value)) == value
 
 
-@settings(max_examples=25)
-@given(st.binary(max_size=600))
-def test_our_checksum_is_the_one_that_cksum_prints(data):
-    assert checksum(data) == int(subprocess.check_output(["cksum"], input=data).split()[0])
-
-
 @given(st.lists(LINES, min_size=1, max_size=8), st.integers(1, 3000), st.booleans())
 def test_a_delivery_fits_names_everything_and_cuts_nothing_silently(files, budget, counts_bytes):
     items = [
@@ -79,10 +72,12 @@ def test_a_delivery_fits_names_everything_and_cuts_nothing_silently(files, budge
     ]
     traits = Traits(parts=5, part_size=2000, counts_bytes=counts_bytes)
     order = Order(title="[Title]", intro="Intro.", number=1, items=items)
-    pieces, parts = pack(order, Settings(budget=budget, user_budget=budget), traits)
+    settings = Settings(budget=budget, user_budget=budget)
+    pieces, cut = pack(order, settings, traits)
+    parts = list(map(text_of, cut))
 
     sizes = [len(p.encode()) if counts_bytes else len(p.encode("utf-16-le")) // 2 for p in parts]
-    assert len(parts) <= 5
+    assert len(parts) <= (5 if counts_bytes else most_parts(items, settings, traits, 0)) <= 5
     assert max(sizes) <= 2000
     assert sum(count_tokens(piece.text) for piece in pieces) <= budget
     sent = "\n".join(parts)

@@ -11,6 +11,8 @@ import shutil
 import subprocess
 import sys
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from tests.rig.network import clean_path
 PLUGIN = Path(__file__).resolve().parents[2]
 HOOK_PYTHON = os.environ.get("HOOK_PYTHON") or sys.executable
 SHELL = shutil.which("sh")
+START = "import sys; sys.path.append(sys.argv.pop(1)); import entry"
 
 
 @dataclass
@@ -43,6 +46,7 @@ class Project:
         for made in (self.root / ".git", self.home):
             made.mkdir(parents=True, exist_ok=True)
         self.write(".git/HEAD", "ref: refs/heads/main\n")
+        self.runner = without_a_shell if os.name == "nt" else in_sh  # from a command to its argv
         self.env = {
             **{name: os.environ[name] for name in ("SYSTEMROOT", "OS") if name in os.environ},
             "PATH": clean_path(),
@@ -95,6 +99,16 @@ def commands_for(event, tool=""):
     return [hook["command"] for group in chosen for hook in group["hooks"]]
 
 
+def in_sh(command):
+    return [SHELL, "-c", command]
+
+
+def without_a_shell(command):
+    """Start a command's Python directly, as the hooks do that `install` writes on Windows."""
+    arguments = re.search(r"set -- (\w+ \w+ \w+);", command)[1].split()
+    return [HOOK_PYTHON, "-I", "-S", "-X", "utf8", "-c", START, str(PLUGIN / "hooks"), *arguments]
+
+
 class Chat:
     def __init__(self, project, folder, session=""):
         self.project, self.folder, self.cwd = project, folder, folder
@@ -118,28 +132,32 @@ class Chat:
         whole = {**common, "prompt_id": self.turn, **self.agent, "hook_event_name": event, **fields}
         return json.dumps(whole).encode() + b"\n"
 
+    def spawn(self, command, **streams):
+        pipes = {**dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE), **streams}
+        return subprocess.Popen(self.project.runner(command), env=self.env, cwd=self.cwd, **pipes)
+
     def launch(self, event, tool=""):
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return [
-            subprocess.Popen([SHELL, "-c", command], env=self.env, cwd=self.cwd, **pipes)
-            for command in commands_for(event, tool)
-        ]
+        return [self.spawn(command) for command in commands_for(event, tool)]
 
     def send(self, event, data, tool=""):
         """Run an event's hooks side by side on these bytes."""
-        hooks = self.launch(event, tool)
-        for hook in hooks:
-            try:
-                hook.stdin.write(data)
-                hook.stdin.close()
-            except OSError:  # a hook may leave without reading
-                pass
-        return collect(hooks)
+        return collect([feed(hook, data) for hook in self.launch(event, tool)])
+
+    def in_turn(self, order, event, **fields):
+        """Run the hooks with these numbers, each to its end before the next one starts."""
+        data = self.payload(event, **fields)
+        hooks = (self.spawn(commands_for(event)[number - 1]) for number in order)
+        answers = [collect([feed(hook, data)]) for hook in hooks]
+        parts = [part for answer in answers for part in answer.parts]
+        return self.land(event, Answer(parts, "".join(answer.shown for answer in answers)))
 
     def event(self, event, **fields):
         answer = self.send(event, self.payload(event, **fields), fields.get("tool_name", ""))
         if event == "UserPromptSubmit":
             self.add_row("user", message={"content": fields["prompt"]})
+        return self.land(event, answer)
+
+    def land(self, event, answer):
         if answer.parts and not self.loses_text:
             attachment = {"type": "hook_additional_context", "content": answer.parts}
             self.add_row("attachment", attachment={**attachment, "hookEvent": event})
@@ -203,7 +221,6 @@ class Chat:
     def compact(self):
         """Run /compact, which is a turn of its own."""
         self.turn = str(uuid.uuid4())
-        self.event("PreCompact", trigger="manual")
         self.last_row, self.tokens = None, 10_000
         self.add_row("system", subtype="compact_boundary")
         return self.start("compact")
@@ -219,12 +236,27 @@ class Chat:
         return child
 
 
+def part_number(text):
+    return [int(number) for number in re.search(r"delivery (\d+), part (\d+)", text).groups()]
+
+
+def feed(hook, data):
+    with suppress(OSError), hook.stdin:  # a hook may leave without reading
+        hook.stdin.write(data)
+    return hook
+
+
+def output_of(hook):
+    with hook.stdout, hook.stderr:
+        return hook.stdout.read(), hook.stderr.read()
+
+
 def collect(hooks):
-    """Wait for an event's hooks, and check what every hook owes the host."""
+    """Read an event's hooks side by side, and check what every hook owes the host."""
     answer = Answer()
-    for hook in hooks:
-        with hook.stdout, hook.stderr:
-            printed, complaint = hook.stdout.read(), hook.stderr.read()
+    with ThreadPoolExecutor(len(hooks)) as pool:
+        outputs = list(pool.map(output_of, hooks))
+    for hook, (printed, complaint) in zip(hooks, outputs):
         assert (hook.wait(), complaint) == (0, b"")
         reply = json.loads(printed or "{}")
         answer.shown += reply.get("systemMessage", "")
@@ -235,4 +267,5 @@ def collect(hooks):
             assert len(text.encode("utf-16-le", "replace")) <= 20_000
             answer.parts.append(text)
     assert "internal error" not in answer.shown, answer.shown
+    answer.parts.sort(key=part_number)
     return answer

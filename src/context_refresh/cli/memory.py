@@ -24,6 +24,7 @@ from context_refresh.cli.common import (
     warn,
 )
 from context_refresh.engine.remember import catch_up, forget_all
+from context_refresh.ledger.archive import discard_waiting_text
 from context_refresh.memory import brief, optimiser, transfer
 from context_refresh.memory.conversation import Memory
 from context_refresh.memory.masking import mask
@@ -100,6 +101,7 @@ def forget(what: tuple[str, ...], everything: bool, folder: Path) -> None:
         raise click.UsageError("Give an id, some words, or --all.")
     with _opened(folder) as kept:
         forgotten = forget_all(kept) if everything else kept.forget(" ".join(what))
+        discard_waiting_text(kept.checkout)
         for text in forgotten:
             say(f"Forgotten: {one_line(text)}")
         if not forgotten and not kept.problems:

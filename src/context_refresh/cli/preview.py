@@ -36,14 +36,15 @@ def preview(folder: Path, host: str, as_json: bool, as_text: bool) -> None:
     order = Order(title="[Context refresh: preview]", intro=render.FULL, number=1, items=going)
     pieces, parts = pack(order, scene.settings, scene.traits) if going else ([], [])
     forms = {piece.item.name: piece.form for piece in pieces}
-    tokens = sum(map(count_tokens, parts))
+    texts = [render.text_of(part) for part in parts]
+    tokens = sum(map(count_tokens, texts))
     warn(scene.catalog.problems)
 
     if as_json:
         listed = [_described(item, forms.get(item.name)) for item in items]
         print_json({"items": listed, "tokens": tokens, "problems": scene.catalog.problems})
     elif as_text:
-        say("\n\n".join(parts))
+        say("\n\n".join(texts))
     elif not scene.settings.enabled:
         say("context-refresh is off here: context.enabled is false.")
     else:

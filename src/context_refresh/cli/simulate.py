@@ -17,6 +17,7 @@ from context_refresh.cli.survey import host_option, survey
 from context_refresh.engine.loop import handle
 from context_refresh.engine.report_text import table, timeline
 from context_refresh.engine.scene import Scene
+from context_refresh.engine.status import deliveries
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.ledger.store import Conversation
 from context_refresh.model import Entry, Event, Reply, ToolCall
@@ -75,7 +76,7 @@ def simulate(folder: Path, host: str, transcript: Path | None, as_json: bool, **
         scene = Scene(event, adapter, conversation, seconds)
         scene.overrides = {"memory_enabled": False}
         scene.traits.keeps_last_delivery = False
-        reply = handle(scene)
+        reply = handle(scene, scene.hooks)
         if event.source == "startup":
             warn(scene.catalog.problems)
         elif reply.parts and not first_refresh.parts:
@@ -85,9 +86,7 @@ def simulate(folder: Path, host: str, transcript: Path | None, as_json: bool, **
     if transcript and not prompts:
         raise click.ClickException(f"{transcript} holds no prompt; is it a {host} transcript?")
     keys = ("interaction", "trigger", "tokens", "reason")
-    events = [
-        {key: row[key] for key in keys} for row in conversation.history() if "delivery" in row
-    ]
+    events = [{key: row[key] for key in keys} for row in deliveries(conversation)]
     if as_json:
         print_json({"prompts": prompts, "events": events})
     else:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from context_refresh import __version__
 from context_refresh.base.files import Reader
 from context_refresh.config.load import load_settings
+from context_refresh.memory.brief import BRIEF_TOKENS
 from context_refresh.model import Problem
-from context_refresh.selection.pack import largest_budget
+from context_refresh.schedule.changes import BRIEF
+from context_refresh.selection.pack import largest_budget, most_parts
 from context_refresh.sources.knowledge.locate import has_knowledge
 from context_refresh.sources.project import find_project, read_branch
 from context_refresh.sources.rules import Rules
@@ -15,6 +17,7 @@ from context_refresh.state import Catalog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from context_refresh.config.settings import Settings
     from context_refresh.engine.scene import Scene
 
 
@@ -31,6 +34,7 @@ def scan(scene: Scene) -> Catalog:
         watched=reader.watched,
         release=__version__,
         is_partial=loaded.is_partial,
+        most_parts=1,
     )
     if not settings.enabled:
         return catalog
@@ -56,4 +60,12 @@ def scan(scene: Scene) -> Catalog:
 
         problems += remember.add_to_catalog(scene, catalog, settings, reader)
     catalog.problems = problems
+    catalog.most_parts = 0 if catalog.has_knowledge else _most_parts(scene, catalog, settings)
     return catalog
+
+
+def _most_parts(scene: Scene, catalog: Catalog, settings: Settings) -> int:
+    """The brief may be written at the very prompt that sends it, so it counts at its largest."""
+    items = [item for item in catalog.items if not item.same_as and item.name != BRIEF]
+    spare = BRIEF_TOKENS if settings.memory_enabled else 0
+    return most_parts(items, settings, scene.traits, spare)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from context_refresh.base import system
 from context_refresh.base.places import from_home
 from context_refresh.engine import openings
-from context_refresh.engine.send import record, send
+from context_refresh.engine.send import copy_of, send
+from context_refresh.ledger import outbox
 from context_refresh.model import MAIN, Reply
 from context_refresh.schedule import clocks
 from context_refresh.schedule.changes import BRIEF, is_capture_overdue
@@ -55,7 +56,7 @@ def deliver(scene: Scene, moment: Moment, dues: list[Due], hold: bool = False) -
             scene.ledger.interval_from = 0  # a start that had to wait for the first prompt
     _note_triggers(scene, dues)
     if not choice.items and not choice.removed and not (is_full and choice.unreadable):
-        if dues[0].trigger == "user_request":
+        if dues[0].trigger == "user_request" and not dues[0].again:
             scene.tell("There are no rules to refresh. Put some in .claude/context/.")
         return Reply()
     return send(scene, dues, choice, hold)
@@ -135,8 +136,10 @@ def _loaded_by_host(scene: Scene, moment: Moment) -> list[str]:
 
 def _credit_host(scene: Scene, choice: Choice, forecast: Sequence[str]) -> None:
     agent = scene.agent
+    outbox.void(agent, {item.name for item in choice.by_host})
     for item in choice.by_host:
-        held = record(scene, item, "host", choice.triggers.get(item.name, ""))
+        held = copy_of(item, "host", choice.triggers.get(item.name, ""))
+        agent.enter(item.name, held, scene.now)
         if item.name in forecast:  # check that it came true, like a delivery
             held.delivery = agent.deliveries = agent.deliveries + 1
             marks = [item.path.removeprefix("~")]

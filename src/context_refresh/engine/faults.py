@@ -6,9 +6,11 @@ import time
 
 from context_refresh.base import places, system
 from context_refresh.engine.loop import handle
+from context_refresh.engine.requests import LOADER
 from context_refresh.engine.scene import Scene
 from context_refresh.ledger.store import Conversation, conversation_folder
 from context_refresh.model import Problem, Reply
+from context_refresh.schedule.moment import intent_of
 from context_refresh.state import Held
 
 TYPE_CHECKING = False
@@ -17,22 +19,34 @@ if TYPE_CHECKING:
     from context_refresh.model import Event
 
 
-def answer_without_state(event: Event, host: Host, cause: str) -> Reply:
-    """Send the rules when a window opens, and when asked. Nothing else can be known to be due."""
+def answer_without_state(event: Event, host: Host, number: int, cause: str) -> Reply:
+    """Send the rules when a window opens, and when asked. Nothing else can be known to be due.
+
+    With no outbox to share, each of an event's hooks makes the delivery and takes its own part.
+    """
     is_opening = event.kind in ("start", "subagent_start")
     if not is_opening and not event.from_user:
         return Reply()
     scene = Scene(event, host, Conversation(event.session), time.time())
-    if event.kind != "start":
+    if not is_opening and not _asks_for_rules(event.prompt):
+        if number > 1:  # a pin or a `forget` must be carried out once
+            return Reply()
         scene.traits.parts = 1
     if not is_opening:
         _assume_all_is_held(scene)
-    reply = handle(scene)
+    reply = handle(scene, scene.hooks)
+    if number > 1:
+        return Reply(parts=reply.parts[number - 1 :])
     if scene.settings.enabled and (_is_first_failure(event) or is_opening or reply.parts):
         message = f"state can't be kept ({cause}), so rules go out only at the start and on request"
         fix = "free some space, or set CONTEXT_REFRESH_STATE_DIR to a folder of your own"
         reply.notice = f"{reply.notice}\n{Problem(places.state_root(), message, fix)}".strip()
     return reply
+
+
+def _asks_for_rules(prompt: str) -> bool:
+    is_command = prompt.lstrip().startswith("/")
+    return LOADER in prompt.split()[0] if is_command else intent_of(prompt) == "user_request"
 
 
 def _assume_all_is_held(scene: Scene) -> None:

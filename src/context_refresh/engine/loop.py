@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _RETRY_AFTER = (1, 3, 7)  # prompts since the failure: waits of 1, 2 and 4
 
 
-def handle(scene: Scene) -> Reply:
-    """Answer the scene's event, changing its ledger in memory."""
+def handle(scene: Scene, hooks: int = 1) -> Reply:
+    """Answer the scene's event with parts for this many hooks, changing its ledger in memory."""
     event, agent = scene.event, scene.agent
     _arrive(scene)
     moment = Moment(event=event, ledger=scene.ledger, agent=agent, settings=scene.settings)
@@ -28,6 +28,8 @@ def handle(scene: Scene) -> Reply:
     if not scene.settings.enabled or not is_served:
         agent.started = agent.started and event.kind != "start"
         scene.ledger.enabled = scene.settings.enabled
+        agent.outbox = []
+        _count_prompt_hooks(scene)
         return Reply()
 
     if event.kind == "before_tool":
@@ -36,9 +38,16 @@ def handle(scene: Scene) -> Reply:
         reply = before_tool(scene, moment)
     elif event.kind in ("before_compact", "end"):
         _capture(scene)
+        if event.kind == "end":  # its subagents end with it
+            agent.outbox = []
+            scene.conversation.discard_parts()
         reply = Reply()
     else:
         reply = _step(scene, moment)
+    if agent.outbox and (event.can_inject or reply.hold) and not reply.parts:
+        from context_refresh.ledger import outbox
+
+        reply.parts = outbox.take_up_to(hooks, scene.conversation, agent, event, scene.now)
     return _leave(scene, reply)
 
 
@@ -71,6 +80,7 @@ def _step(scene: Scene, moment: Moment) -> Reply:
     if event.kind in ("start", "subagent_start"):
         from context_refresh.engine import openings
 
+        agent.outbox = []
         openings.prepare(scene, moment)
     observe(scene, moment)
     if event.kind == "stop":
@@ -81,6 +91,7 @@ def _step(scene: Scene, moment: Moment) -> Reply:
     if event.from_user and unreadable_for in _RETRY_AFTER:
         scene.need_texts()
     asked = _what_was_asked(scene, moment)
+    _review_outbox(scene, moment)
     _meet_conditions(scene, moment)
 
     moment.settings, moment.branch = scene.settings, scene.catalog.branch
@@ -99,6 +110,22 @@ def _step(scene: Scene, moment: Moment) -> Reply:
     if skip := _quiet(scene, moment).notice:
         reply.notice = f"{reply.notice}\n{skip}".strip()
     return reply
+
+
+def _review_outbox(scene: Scene, moment: Moment) -> None:
+    if moment.compacted:
+        scene.agent.outbox = []
+    elif scene.agent.outbox:
+        from context_refresh.ledger import outbox
+
+        outbox.review(scene.conversation, scene.agent, scene.versions())
+
+
+def _count_prompt_hooks(scene: Scene) -> None:
+    ledger, most = scene.ledger, scene.traits.parts
+    left = sum(queued.parts - queued.taken for queued in scene.agent.outbox)
+    needed = max(scene.catalog.most_parts or most, left)
+    ledger.prompt_hooks = max(ledger.prompt_hooks, min(needed, most))
 
 
 def _quiet(scene: Scene, moment: Moment) -> Reply:
@@ -157,8 +184,9 @@ def _meet_conditions(scene: Scene, moment: Moment) -> None:
     if scoped and (touched or text):
         from context_refresh.schedule.scope import conditions_met
 
-        moment.met = conditions_met(scoped, touched, named, text)
-        scene.agent.met.update(dict.fromkeys(moment.met, scene.ledger.interactions))
+        met, waiting = conditions_met(scoped, touched, named, text), scene.agent.waiting()
+        scene.agent.met.update(dict.fromkeys(met, scene.ledger.interactions))
+        moment.met = [name for name in met if name not in waiting]
 
 
 def _end_batch(scene: Scene) -> None:
@@ -195,6 +223,7 @@ def _capture(scene: Scene) -> None:
 def _leave(scene: Scene, reply: Reply) -> Reply:
     event, ledger, settings = scene.event, scene.ledger, scene.settings
     scene.agent.cwd = event.cwd
+    _count_prompt_hooks(scene)
     if scene.has_texts:
         has_errors = any(item.error for item in scene.catalog.items)
         if not has_errors or ledger.unreadable_at < 0:

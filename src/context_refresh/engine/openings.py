@@ -48,7 +48,7 @@ def _start_anew(scene: Scene) -> None:
         ledger.interactions = ledger.interval_from = ledger.last_refresh_at = 0
         ledger.manual_at = ledger.transition_at = ledger.indication_at = -1
     if scene.conversation.folder:
-        archive.sweep(scene.now)
+        archive.sweep(scene.now, scene.conversation.folder)
 
 
 def _take_over_from_parent(scene: Scene) -> None:
@@ -59,7 +59,7 @@ def _take_over_from_parent(scene: Scene) -> None:
     vars(scene.ledger).update(inherited)
     # The fork's transcript repeats the parent's history, at other offsets.
     own = {"folder": scene.agent.folder, "offset": 0, "catching_up": True}
-    vars(scene.agent).update(vars(parent.ledger.main), **own, awaited=[], landed={})
+    vars(scene.agent).update(vars(parent.ledger.main), **own, awaited=[], landed={}, outbox=[])
     if scene.settings.memory_enabled:
         from context_refresh.engine import remember
 

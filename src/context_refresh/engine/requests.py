@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from context_refresh.schedule.moment import Moment
 
 _PLUGIN = "context-refresh:"
-_LOADER = "context-loader"
+LOADER = "context-loader"
 _USERS_ALONE = ("pin", "forget")
 
 
@@ -30,7 +30,7 @@ def answer(scene: Scene, moment: Moment) -> list[Due]:
     dues = []
     for command, arguments, by_user in asked:
         name = command.removeprefix(_PLUGIN)
-        if name == _LOADER:
+        if name == LOADER:
             moment.intent = "user_request"
             dues += _from_file(scene, moment, arguments.strip().removeprefix("from "))
         elif name != command and (by_user or name not in _USERS_ALONE):
@@ -52,8 +52,11 @@ def _run(scene: Scene, name: str, arguments: str, by_user: bool) -> list[Due]:
         names = reports(scene, [name])
     elif name in ("recall", *_USERS_ALONE):
         from context_refresh.engine import remember
+        from context_refresh.ledger.archive import discard_waiting_text
 
         names = scene.offer([make_item("report", name, remember.command(scene, name, arguments))])
+        if name == "forget":
+            discard_waiting_text(scene.catalog.project.checkout)
     else:
         return []
     if by_user and name != "knowledge":

@@ -6,6 +6,7 @@ from context_refresh.base import system
 from context_refresh.config.settings import Settings
 from context_refresh.model import MAIN
 from context_refresh.schedule.moment import is_for
+from context_refresh.state import SHARED_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ class Scene:
         self.now = now
         self.ledger = conversation.ledger
         self.agent = conversation.agent(event.agent)
+        self.hooks = self.traits.parts if event.kind in SHARED_EVENTS else 1  # one for each part
+        if event.kind == "prompt":
+            self.hooks = self.ledger.prompt_hooks or self.hooks
         self.has_texts = False
         self.extras: dict[str, Item] = {}  # made for this event, and in no catalog
         self.overrides: dict[str, object] = {}  # settings that a simulation fixes
@@ -77,6 +81,9 @@ class Scene:
             if is_for(item, self.agent)
             if is_main or self.settings.allows("subagent", item.users_own)
         }
+
+    def versions(self) -> dict[str, str]:
+        return {name: item.version for name, item in self.agents_items().items()}
 
     def is_guarded(self) -> bool:
         """Tell whether any rule of this conversation could hold a tool call."""

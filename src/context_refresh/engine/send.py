@@ -1,14 +1,15 @@
-"""Wording what was chosen, and writing it in the ledger."""
+"""Wording what was chosen, and putting it in the outbox."""
 
 from __future__ import annotations
 
 from context_refresh.base.text import count_tokens, one_line
+from context_refresh.ledger import outbox
 from context_refresh.model import MAIN, TIERS, Reply, Traits
 from context_refresh.schedule import clocks
 from context_refresh.selection import render
 from context_refresh.selection.notice import Notice
 from context_refresh.selection.pack import Order, pack
-from context_refresh.state import Awaited, Held, delivery_mark
+from context_refresh.state import Held, Queued
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,22 +21,11 @@ if TYPE_CHECKING:
     from context_refresh.selection.fit import Piece
 
 
-def record(scene: Scene, item: Item, form: str, trigger: str, delivery: int = 0) -> Held:
-    agent = scene.agent
-    earlier = agent.held.get(item.name)
-    agent.held[item.name] = held = Held(
-        version=item.version,
-        form=form,
-        trigger=trigger,
-        at=round(scene.now, 3),
-        turn=agent.turns,
-        call=agent.calls,
-        count=(earlier.count if earlier else 0) + (form != "host"),
-        delivery=delivery,
-    )
+def copy_of(item: Item, form: str, trigger: str, delivery: int = 0) -> Held:
+    copy = Held(version=item.version, form=form, trigger=trigger, delivery=delivery)
     if item.outlined:
-        held.outlined = True
-    return held
+        copy.outlined = True
+    return copy
 
 
 def _title(scene: Scene, dues: Sequence[Due]) -> str:
@@ -69,18 +59,14 @@ def send(scene: Scene, dues: list[Due], choice: Choice, hold: bool) -> Reply:
         items=_in_order(scene, choice.items),
         removed=choice.removed,
         in_full=choice.in_full,
+        urgent={name for due in dues for name in due.names},
     )
     traits = scene.traits
     if hold:
         traits = Traits(part_size=traits.hold_size, counts_bytes=traits.counts_bytes)
     pieces, parts = pack(order, scene.settings, traits)
-    tokens = sum(map(count_tokens, parts))
-    _write_down(scene, choice, pieces, tokens)
-    if not hold:
-        marks = [delivery_mark(order.number, part + 1) for part in range(len(parts))]
-        agent.awaited.append(
-            Awaited(number=order.number, marks=marks, offset=agent.offset, at=scene.now)
-        )
+    _note_knowledge(scene, pieces)
+    outbox.put(scene.conversation, agent, _queued(scene, first, choice, pieces), parts)
     scene.conversation.log(
         time=scene.now,
         agent=agent.id,
@@ -89,32 +75,42 @@ def send(scene: Scene, dues: list[Due], choice: Choice, hold: bool) -> Reply:
         trigger=first.trigger,
         reason=first.reason,
         full=first.full,
-        scope=[piece.item.name for piece in pieces] + choice.removed,
-        tokens=tokens,
+        scope=[],  # each part adds its own, and its tokens, when it is taken
+        tokens=0,
         success=not choice.has_failed,
     )
-    notice = Notice(title=order.title, pieces=pieces, unreadable=choice.unreadable, tokens=tokens)
-    return Reply(parts=parts, notice=_shown(scene, notice, first), hold=hold)
+    notice = Notice(
+        title=order.title,
+        pieces=pieces,
+        unreadable=choice.unreadable,
+        tokens=sum(count_tokens(render.text_of(part)) for part in parts),
+        parts_left=max(0, len(parts) - scene.hooks),
+    )
+    return Reply(notice=_shown(scene, notice, first), hold=hold)
 
 
-def _write_down(scene: Scene, choice: Choice, pieces: Sequence[Piece], tokens: int) -> None:
-    agent, event = scene.agent, scene.event
+def _note_knowledge(scene: Scene, pieces: Sequence[Piece]) -> None:
     for piece in pieces:
-        item = piece.item
-        if item.tier == "knowledge" and item.name not in scene.ledger.knowledge:
-            scene.ledger.knowledge.append(item.name)
-        if item.tier == "knowledge" or item.name not in scene.extras:
-            record(scene, item, piece.form, choice.triggers[item.name], agent.deliveries)
-    for name in choice.removed:
-        agent.held[name].form, agent.held[name].delivery = "removed", agent.deliveries
+        if piece.item.tier == "knowledge" and piece.item.name not in scene.ledger.knowledge:
+            scene.ledger.knowledge.append(piece.item.name)
     if any(item.tier == "knowledge" for item in scene.extras.values()):
         scene.scan()  # so that the catalog has, and watches, what was just loaded
-    if event.kind in ("prompt", "after_tools"):
-        agent.recent_turn, agent.recent = event.turn, [piece.item.name for piece in pieces]
-    if agent.context:  # or else a large refresh would set off the next
-        agent.grown -= tokens
-    in_use = {str(held.delivery) for held in agent.held.values()}
-    agent.landed = {number: offset for number, offset in agent.landed.items() if number in in_use}
+
+
+def _queued(scene: Scene, first: Due, choice: Choice, pieces: Sequence[Piece]) -> Queued:
+    number, listed = scene.agent.deliveries, scene.versions()
+    copies = {
+        piece.item.name: copy_of(piece.item, piece.form, choice.triggers[piece.item.name], number)
+        for piece in pieces
+        if piece.item.tier == "knowledge" or piece.item.name not in scene.extras
+    }
+    names = [piece.item.name for piece in pieces] + choice.removed
+    return Queued(
+        number=number,
+        trigger=first.trigger,
+        versions={name: listed.get(name, "") for name in names},
+        copies={**copies, **{name: Held(form="removed") for name in choice.removed}},
+    )
 
 
 def _shown(scene: Scene, notice: Notice, first: Due) -> str:

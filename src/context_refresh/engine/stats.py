@@ -18,7 +18,7 @@ _SHORTEST_SPAN = 60.0  # seconds, so that a young conversation's rate means some
 
 def stats(scene: Scene) -> dict[str, Any]:
     ledger = scene.ledger
-    agent, events = ledger.main, deliveries(scene)
+    agent, events = ledger.main, deliveries(scene.conversation)
     items = [
         item
         for item in scene.catalog.items

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from context_refresh.engine.scene import Scene
+    from context_refresh.ledger.store import Conversation
     from context_refresh.model import Item
     from context_refresh.state import Agent, Held
 
@@ -23,27 +24,33 @@ def timestamp(seconds: float) -> str | None:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)) if seconds else None
 
 
-def deliveries(scene: Scene) -> list[dict[str, Any]]:
+def deliveries(conversation: Conversation) -> list[dict[str, Any]]:
     """Return the history's deliveries, with `success` false for those that never arrived."""
-    rows = scene.conversation.history()
-    lost = {(row["agent"], row["lost"]) for row in rows if "lost" in row}
-    # A hook killed before it saved the ledger logged a delivery whose number is then used again.
-    latest = {(row["agent"], row["delivery"]): row for row in rows if "delivery" in row}
-    return [
-        {**row, "success": row["success"] and key not in lost and latest[key] is row}
-        for row in rows
-        if "delivery" in row and (key := (row["agent"], row["delivery"]))
-    ]
+    found = []
+    latest: dict[tuple[str, int], dict[str, Any]] = {}
+    for row in conversation.history():
+        number = row.get("delivery") or row.get("part_of") or row.get("lost")
+        earlier = latest.get(key := (row["agent"], number or 0))
+        if earlier and "part_of" in row:
+            earlier["scope"] = list(dict.fromkeys(earlier["scope"] + row["scope"]))
+            earlier["tokens"] += row["tokens"]
+        elif earlier:  # lost, or logged by a hook that was killed, so that its number is used again
+            earlier["success"] = False
+        if "delivery" in row:
+            latest[key] = dict(row)
+            found.append(latest[key])
+    return found
 
 
 def status(scene: Scene) -> dict[str, Any]:
     ledger, settings = scene.ledger, scene.settings
-    events = deliveries(scene)
+    events = deliveries(scene.conversation)
     full = [
         event["time"]
         for event in events
         if event["full"] and event["success"] and event["agent"] == MAIN
     ]
+    waiting = ledger.main.waiting()
     return {
         "session_id": ledger.session,
         "host": ledger.host,
@@ -55,7 +62,7 @@ def status(scene: Scene) -> dict[str, Any]:
         "refresh_interval": settings.interval * settings.pace,
         "refresh_enabled": settings.enabled and settings.periodic,
         "context_registry": {
-            item.name: _entry(item, ledger.main)
+            item.name: _entry(item, ledger.main, waiting)
             for item in [*scene.catalog.items, *scene.agents_items().values()]
             if item.activation != "news"
         },
@@ -70,24 +77,26 @@ def status(scene: Scene) -> dict[str, Any]:
     }
 
 
-def _entry(item: Item, agent: Agent) -> dict[str, Any]:
+def _entry(item: Item, agent: Agent, waiting: set[str]) -> dict[str, Any]:
     held = agent.held.get(item.name)
     return {
         "last_refresh": timestamp(held.at) if held else None,
         "version": held.version if held else item.version,
         "refresh_count": held.count if held else 0,
         "tokens": item.tokens,
-        "why": _why(item, held, agent),
+        "why": _why(item, held, agent, waiting),
     }
 
 
-def _why(item: Item, held: Held | None, agent: Agent) -> str:
+def _why(item: Item, held: Held | None, agent: Agent, waiting: set[str]) -> str:
     if item.error:
         return f"not sent: {item.error}"
     if item.same_as:
         return f"not sent: {item.note}"
     if not is_for(item, agent):
         return f"not sent: only for {', '.join(item.agents)}"
+    if item.name in waiting:
+        return "due at the next event"
     if held and not held.stale and held.form != "removed":
         if held.version != item.version and item.activation != "described":
             return "changed since it was sent"

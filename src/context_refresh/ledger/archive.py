@@ -43,11 +43,19 @@ def held_by(session: str, agent: str = MAIN) -> dict[str, str]:
     return conversation.agent(agent).versions_in_view() if conversation else {}
 
 
+def discard_waiting_text(checkout: str) -> None:
+    """After a `forget`: a delivery that is under way may quote what was forgotten."""
+    for conversation in conversations_of(checkout):
+        conversation.discard_parts()
+
+
 def cache_folder(root: str) -> str:
     return f"{places.state_root()}/cache/{version_of(root)}"
 
 
-def sweep(now: float) -> None:
+def sweep(now: float, running: str) -> None:
+    """Remove old state. If the disk's clock is behind, the running conversation shows that."""
+    now = min(now, _modified(running))
     for shelf in SHELVES:
         for name in system.names_in(f"{places.state_root()}/{shelf}"):
             folder = f"{places.state_root()}/{shelf}/{name}"

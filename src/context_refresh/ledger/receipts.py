@@ -15,7 +15,8 @@ GIVE_UP_AFTER = 3  # losses in a row mean that we misread this host's transcript
 
 
 def take_receipt(agent: Agent, entry: Entry) -> None:
-    opening = entry.text[:600]
+    # Marks name files with slashes, and Windows does not.
+    opening = entry.text.replace("\\", "/") if entry.kind == "loaded" else entry.text[:600]
     number = opening.partition(MARK)[2].partition(",")[0]
     if entry.kind == "injected" and number.isdecimal():
         agent.landed[number] = entry.end
@@ -41,22 +42,27 @@ def settle(agent: Agent) -> list[int]:
     if not lost or agent.losses >= GIVE_UP_AFTER:
         return []
     agent.losses += 1
-    return [
-        awaited.number
-        for awaited in lost
-        if _send_again(agent, awaited.number, "the last copy did not arrive")
-    ]
+    missing: dict[int, list[str]] = {}
+    for awaited in lost:
+        names = _carried_by(agent, awaited.number) if awaited.names is None else awaited.names
+        missing.setdefault(awaited.number, []).extend(names)
+    reason = "the last copy did not arrive"
+    return [number for number, names in missing.items() if _send_again(agent, names, reason)]
 
 
 def rewind(agent: Agent, back_to: int) -> None:
     for number, offset in list(agent.landed.items()):
         if offset > back_to:
             del agent.landed[number]
-            _send_again(agent, int(number), "the conversation was rewound")
+            _send_again(agent, _carried_by(agent, int(number)), "the conversation was rewound")
 
 
-def _send_again(agent: Agent, number: int, reason: str) -> bool:
-    lost = {name: held for name, held in agent.held.items() if held.delivery == number}
+def _carried_by(agent: Agent, number: int) -> list[str]:
+    return [name for name, held in agent.held.items() if held.delivery == number]
+
+
+def _send_again(agent: Agent, names: list[str], reason: str) -> bool:
+    lost = {name: agent.held[name] for name in names if name in agent.held}
     for held in lost.values():
         held.stale = True
     if lost:

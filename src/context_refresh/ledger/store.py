@@ -8,16 +8,20 @@ from context_refresh import __version__
 from context_refresh.base import fastjson, places, system
 from context_refresh.base.system import native
 from context_refresh.model import MAIN, Due, Item, Project, Record
-from context_refresh.state import Agent, Awaited, Catalog, Held, Ledger
+from context_refresh.state import Agent, Awaited, Catalog, Held, Ledger, Queued
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any, TypeVar
+
+    from context_refresh.state import Part
 
     Stored = TypeVar("Stored", bound=Record)
 
 FORMAT = 1
-SHELVES = ("conversations", "relay", "cache")
+SHELVES = ("conversations", "cache", "relay")  # release 0.1 left files in the last
+_PARTS = "parts-"
 
 
 class StateError(Exception):
@@ -36,6 +40,14 @@ def _file_name(identifier: str) -> str:
     return version_of(identifier)
 
 
+def _parts_file(agent: Agent, delivery: int) -> str:
+    return f"{_PARTS}{_file_name(agent.id)}-{delivery}.json"
+
+
+def _parts_of(agent: Agent) -> set[str]:
+    return {_parts_file(agent, queued.number) for queued in agent.outbox}
+
+
 class Conversation:
     """One conversation's state. With no folder it lives in memory alone."""
 
@@ -47,7 +59,10 @@ class Conversation:
         self._agents: dict[str, Agent] = {}
         self._catalogs: dict[int, Catalog] = {}
         self._unsaved_catalogs: set[int] = set()
+        self._parts: dict[str, Sequence[Part]] = {}  # by file name
+        self._stored_parts: set[str] = set()  # those that the stored agents were using
         self._history: list[dict[str, Any]] = []
+        self._drafts: list[str] = []
         self._lock = -1
 
     def lock(self) -> None:
@@ -72,12 +87,15 @@ class Conversation:
     def load(self) -> None:
         self._agents.clear()
         self.ledger = self._read("ledger.json", Ledger) or Ledger(session=self._session)
+        self._stored_parts = _parts_of(self.ledger.main)
 
     def start_afresh(self, agent: str) -> None:
         """Forget what is stored, because it made no sense."""
         self.ledger, self.was_damaged = Ledger(session=self._session), True
         self._agents = {} if agent == MAIN else {agent: Agent(id=agent)}
         self._history.clear()
+        self._stored_parts.clear()
+        self.discard_parts()
 
     def agent(self, identifier: str) -> Agent:
         if identifier == MAIN:
@@ -85,6 +103,7 @@ class Conversation:
         if identifier not in self._agents:
             stored = self._read(f"agent-{_file_name(identifier)}.json", Agent)
             self._agents[identifier] = stored or Agent(id=identifier)
+            self._stored_parts |= _parts_of(self._agents[identifier])
         return self._agents[identifier]
 
     def catalog(self, number: int) -> Catalog | None:
@@ -103,6 +122,27 @@ class Conversation:
     def keep_catalog(self, number: int, catalog: Catalog) -> None:
         self._catalogs[number] = catalog
         self._unsaved_catalogs.add(number)
+
+    def parts(self, agent: Agent, delivery: int) -> Sequence[Part]:
+        """Return a queued delivery's text; none if that was discarded or is damaged."""
+        name = _parts_file(agent, delivery)
+        if name not in self._parts:
+            try:
+                fields = fastjson.loads(system.read_bytes(f"{self.folder}/{name}"))
+                self._parts[name] = fields["parts"] if fields["format"] == FORMAT else ()
+            except (OSError, ValueError, LookupError, TypeError):
+                self._parts[name] = ()
+        return self._parts[name]
+
+    def keep_parts(self, agent: Agent, delivery: int, parts: Sequence[Part]) -> None:
+        self._parts[_parts_file(agent, delivery)] = parts
+
+    def discard_parts(self) -> None:
+        """Erase the text that waits for any agent. What still holds is then made anew."""
+        self._parts.clear()
+        for name in system.names_in(self.folder):
+            if name.startswith(_PARTS):
+                system.remove(f"{self.folder}/{name}")
 
     def log(self, **row: Any) -> None:
         self._history.append({"format": FORMAT, **row})
@@ -125,8 +165,8 @@ class Conversation:
         stored = [row for row in rows if fastjson.number_at(row, "format") == FORMAT]
         return stored + self._history
 
-    def save(self) -> None:
-        """Write the ledger last: a kill before that leaves everything due again."""
+    def write_drafts(self) -> None:
+        """Do all of saving that needs room on the disk. Nothing counts until `commit`."""
         if self._history:
             rows = b"".join(b"\n" + fastjson.dumps(row) for row in self._history)
             system.write_private(f"{self.folder}/history.jsonl", rows, append=True)
@@ -137,12 +177,26 @@ class Conversation:
                 for item in fields["items"]
             ]
             self._write(f"catalog-{number}.json", fields)
+        for name in self._parts_in_use() - self._stored_parts:
+            self._write(name, {"parts": self._parts[name]})
         for identifier, agent in self._agents.items():
             self._write(f"agent-{_file_name(identifier)}.json", vars(agent))
         self._write("ledger.json", vars(self.ledger))
 
+    def commit(self) -> None:
+        """Put the drafts in place, the ledger last: a kill before that leaves things due."""
+        for name in self._drafts:
+            system.rename(f"{self.folder}/.{name}.draft", f"{self.folder}/{name}")
+        for name in self._stored_parts - self._parts_in_use():
+            system.remove(f"{self.folder}/{name}")
+
+    def _parts_in_use(self) -> set[str]:
+        return _parts_of(self.ledger.main).union(*map(_parts_of, self._agents.values()))
+
     def _write(self, name: str, fields: dict[str, Any]) -> None:
-        system.replace_file(f"{self.folder}/{name}", fastjson.dumps({"format": FORMAT, **fields}))
+        data = fastjson.dumps({"format": FORMAT, **fields})
+        system.write_private(f"{self.folder}/.{name}.draft", data)
+        self._drafts.append(name)
 
     def _read(self, name: str, kind: type[Stored]) -> Stored | None:
         path = f"{self.folder}/{name}"
@@ -166,6 +220,9 @@ def _revive(kind: type[Stored], fields: dict[str, Any]) -> Stored:
         record.held = {name: Held(**held) for name, held in fields["held"].items()}
         record.pending = [Due(**due) for due in fields["pending"]]
         record.awaited = [Awaited(**awaited) for awaited in fields["awaited"]]
+        record.outbox = [_revive(Queued, queued) for queued in fields.get("outbox", ())]
+    elif isinstance(record, Queued):
+        record.copies = {name: Held(**copy) for name, copy in fields["copies"].items()}
     return record
 
 

@@ -30,7 +30,9 @@ def differences(moment: Moment) -> dict[str, str]:
             continue
         if what := _what_happened(moment, item):
             found[name] = what
-    return {**found, **dict.fromkeys(gone(moment), "removed")}
+    found.update(dict.fromkeys(gone(moment), "removed"))
+    waiting = agent.waiting()
+    return {name: what for name, what in found.items() if name not in waiting}
 
 
 def gone(moment: Moment) -> list[str]:

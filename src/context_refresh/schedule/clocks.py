@@ -119,7 +119,9 @@ def _refresh_tokens(moment: Moment) -> int:
 
 
 def _has_run_out(moment: Moment, elapsed: float, limit: float) -> bool:
-    is_step = moment.event.kind in ("prompt", "after_tools")
+    # A batch carries one part, so a new refresh would keep the last one's end from ever going.
+    kind = moment.event.kind
+    is_step = kind == "prompt" or (kind == "after_tools" and not moment.agent.outbox)
     return is_step and moment.settings.periodic and 0 < limit * moment.settings.pace <= elapsed
 
 

@@ -55,7 +55,7 @@ def _natural(item: Item, in_full: bool) -> Piece:
     return Piece(item=item, form="whole", tokens=item.tokens, text=item.text)
 
 
-def _rank(piece: Piece) -> int:
+def rank_of(piece: Piece) -> int:
     return (
         2
         if piece.item.users_own and piece.item.priority == "normal"
@@ -66,7 +66,7 @@ def _rank(piece: Piece) -> int:
 def _shrink(pieces: list[Piece], budget: int) -> None:
     """Serve each priority in turn; within one, keep as many whole as leaves the rest an outline."""
     for rank in (2, 1, 0):
-        group = [piece for piece in pieces if _rank(piece) == rank and piece.form != "name"]
+        group = [piece for piece in pieces if rank_of(piece) == rank and piece.form != "name"]
         group.sort(key=lambda piece: piece.tokens)
         least = [min(piece.tokens, SMALLEST_OUTLINE) for piece in group]
         reserved = sum(least)

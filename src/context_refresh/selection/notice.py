@@ -30,6 +30,7 @@ class Notice(Record):
     unreadable: Sequence[Item] = ()
     tokens = 0
     next_refresh = 0
+    parts_left = 0  # that this event can't carry
 
     def brief(self) -> str:
         sent = [piece for piece in self.pieces if piece.form != "name" or piece.shrunk]
@@ -38,7 +39,7 @@ class Notice(Record):
         )
         if self.unreadable:
             facts.append(f"Not readable: {_few(self.unreadable)}.")
-        return " ".join([self.title, *facts, *self._shrinkage()])
+        return " ".join([self.title, *facts, *self._caveats()])
 
     def full(self) -> str:
         lines = [self.title, ""]
@@ -60,16 +61,18 @@ class Notice(Record):
         lines += [f"Loaded {terms} = {counted(total, 'context file')} successfully."]
         upcoming = f" Next refresh at interaction {self.next_refresh}." if self.next_refresh else ""
         return "\n".join(
-            [*lines, *self._shrinkage(), f"About {_rounded(self.tokens)} tokens.{upcoming}"]
+            [*lines, *self._caveats(), f"About {_rounded(self.tokens)} tokens.{upcoming}"]
         )
 
-    def _shrinkage(self) -> list[str]:
+    def _caveats(self) -> list[str]:
         said = []
         for form, words in (("outline", "an outline"), ("name", "a name")):
             if shrunk := [p.item for p in self.pieces if p.shrunk and p.form == form]:
                 said.append(f"Over the budget, shrunk to {words}: {_few(shrunk)}.")
         if long := [p.item for p in self.pieces if p.form == "outline" and not p.shrunk]:
             said.append(f"Long, so outlined: {_few(long)} (alwaysApply: true sends a file whole).")
+        if self.parts_left:
+            said.append(f"{counted(self.parts_left, 'more part')} to come, with the next steps.")
         return said
 
 

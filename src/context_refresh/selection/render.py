@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from context_refresh.selection.fit import Piece
+    from context_refresh.state import Part
+
+    Block = tuple[Sequence[str], str, str]  # the items that it speaks for, a label, the text
 
 FULL = (
     "These are the standing rules for this conversation, kept in view by the context-refresh"
@@ -21,19 +24,19 @@ HOLD = (
     "This call has not run. It was paused once so that you see the rules below first; nothing is"
     " wrong with it. Read them, then run the call again, adjusted if they ask for that."
 )
-_ROOM_FOR_HEADING = 700
+ROOM_FOR_HEADING = 700
 _LABELS = {"native": "instructions", "included": "project"}
 
 
-def blocks_of(pieces: Sequence[Piece], removed: Sequence[str], terse: int) -> list[tuple[str, str]]:
-    """Return (label, text) pairs. Each step of `terse` spends less room on names."""
-    blocks = []
+def blocks_of(pieces: Sequence[Piece], removed: Sequence[str], terse: int) -> list[Block]:
+    """Each step of `terse` spends less room on names."""
+    blocks: list[Block] = []
     previous = ""
     for piece in pieces:
         if piece.form != "name":
             folder = piece.item.name.rpartition("/")[0]
             is_sibling = terse > 0 and folder != "" and folder == previous
-            blocks.append((_label(piece, is_sibling), piece.text.strip("\n")))
+            blocks.append(([piece.item.name], _label(piece, is_sibling), piece.text.strip("\n")))
             previous = folder
     named = [piece for piece in pieces if piece.form == "name"]
     for shrunk, label in (
@@ -41,12 +44,17 @@ def blocks_of(pieces: Sequence[Piece], removed: Sequence[str], terse: int) -> li
         (True, "rules that did not fit the budget: open one when it bears on the task"),
     ):
         if chosen := [piece for piece in named if piece.shrunk == shrunk]:
-            blocks.append((label, _names(chosen, terse)))
+            blocks.append(([piece.item.name for piece in chosen], label, _names(chosen, terse)))
     if removed:
         gone = [f"- {one_line(name.partition(':')[2])}" for name in removed[:200]]
         more = [f"- and {len(removed) - 200} more"] if len(removed) > 200 else []
-        blocks.append(("removed: what these said no longer applies", "\n".join(gone + more)))
+        label = "removed: what these said no longer applies"
+        blocks.append((removed, label, "\n".join(gone + more)))
     return blocks
+
+
+def text_of(part: Part) -> str:
+    return "\n".join(text for _, text in part)
 
 
 def _label(piece: Piece, is_sibling: bool) -> str:
@@ -89,9 +97,9 @@ def _names(pieces: Sequence[Piece], terse: int) -> str:
     return "\n".join([*counts[:20], f"{len(pieces)} files in all"])
 
 
-def _fence_for(blocks: list[tuple[str, str]]) -> str:
+def _fence_for(blocks: list[Block]) -> str:
     """Return a heading mark that no text holds, so that no file can pose as another."""
-    texts = "\n".join(text for _, text in blocks)
+    texts = "\n".join(text for _, _, text in blocks)
     return "===" if "\n=== " not in f"\n{texts}" else f"==={version_of(texts)[:8]}==="
 
 
@@ -101,8 +109,9 @@ class Splitter:
     def __init__(self, size: int, counts_bytes: bool) -> None:
         self.size = size
         self.counts_bytes = counts_bytes
-        self.parts: list[list[str]] = []
+        self.parts: list[list[tuple[Sequence[str], list[str]]]] = []
         self.used = 0
+        self.names: Sequence[str] = ()  # of the block that is being added
 
     def measure(self, text: str) -> int:
         if text.isascii():
@@ -111,20 +120,18 @@ class Splitter:
             len(encode(text)) if self.counts_bytes else len(text.encode("utf-16", "replace")) // 2
         )
 
-    def split(
-        self, title: str, intro: str, blocks: list[tuple[str, str]], number: int
-    ) -> list[str]:
+    def split(self, title: str, intro: str, blocks: list[Block], number: int) -> list[Part]:
         fence = _fence_for(blocks)
         self._new_part()
         self._add(intro)
         self.used += self.measure(title)
-        for label, text in blocks:
+        for names, label, text in blocks:
+            self.names = names
             self._add_block(f"\n{fence} {label}", f" {fence}", text)
-        texts = [
-            "\n".join([f"{delivery_mark(number, index)} {len(self.parts)}.", *lines])
-            for index, lines in enumerate(self.parts, 1)
-        ]
-        return [f"{title}\n{texts[0]}", *texts[1:]]
+        for index, ((_, heading), *_) in enumerate(self.parts, 1):
+            mark = f"{delivery_mark(number, index)} {len(self.parts)}."
+            heading[:0] = [title, mark] if index == 1 else [mark]
+        return [[(names, "\n".join(lines)) for names, lines in part] for part in self.parts]
 
     def _add_block(self, opening: str, closing: str, text: str) -> None:
         whole = f"{opening}{closing}\n{text}"
@@ -133,7 +140,7 @@ class Splitter:
             return
         heading = f"{opening}{closing}\n"
         for line in text.split("\n"):
-            is_too_long = self.measure(line) > self.size - _ROOM_FOR_HEADING
+            is_too_long = self.measure(line) > self.size - ROOM_FOR_HEADING
             while not self._fits(heading + line):
                 # Only a line that no part could hold is broken.
                 taken = self._longest_start(heading, line) if is_too_long else ""
@@ -158,9 +165,11 @@ class Splitter:
         return self.used + self.measure(text) + 1 <= self.size
 
     def _add(self, text: str) -> None:
-        self.parts[-1].append(text)
+        if self.parts[-1][-1][0] is not self.names:
+            self.parts[-1].append((self.names, []))
+        self.parts[-1][-1][1].append(text)
         self.used += self.measure(text) + 1
 
     def _new_part(self) -> None:
-        self.parts.append([])
+        self.parts.append([((), [])])
         self.used = len(delivery_mark(10**9, 99)) + 6
