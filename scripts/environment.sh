@@ -65,6 +65,51 @@ prepare_hosts() {
     PATH=$hosts/node_modules/.bin:$PATH
 }
 
+# Fills $TEST_SHELLS with a folder for each shell that can be `sh`, and one for PowerShell.
+# Sets $missing_shells to those that can't be had here.
+prepare_shells() {
+    export TEST_SHELLS="$cache/shells"
+    missing_shells=
+    link_shell dash/sh from_debian dash bin/dash
+    link_shell bash/sh from_conda bash bin/bash
+    link_shell zsh/sh from_conda zsh bin/zsh
+    link_shell pwsh/pwsh from_conda powershell powershell/pwsh
+    if [ "$(uname)" = Linux ]; then # macOS has the older bash 3.2 of its own, and no busybox
+        link_shell bash-4.4/sh from_conda bash=4.4 bin/bash
+        link_shell busybox/sh from_debian busybox bin/busybox
+    fi
+}
+
+# Links $1 to the program that its folder is named for: on the PATH, or else as the rest installs it.
+link_shell() {
+    link=$TEST_SHELLS/$1 name=${1%/*}
+    shift
+    if [ -x "$link" ]; then
+        return 0
+    elif program=$(command -v "$name" || "$@"); then
+        mkdir -p "${link%/*}" && ln -sf "$program" "$link"
+    else
+        missing_shells="$missing_shells $name"
+    fi
+}
+
+# These two install package $1 in the cache, and print the path of its program $2.
+from_conda() {
+    prefix=$cache/conda-$(printf %s "$1" | tr = -)
+    command -v micromamba >/dev/null &&
+        micromamba create --yes --quiet --prefix "$prefix" -c conda-forge "$1" >&2 &&
+        echo "$prefix/$2"
+}
+
+from_debian() (
+    command -v apt-get >/dev/null || exit 1
+    mkdir -p "$cache/debian-$1/lists/partial" && cd "$cache/debian-$1" || exit 1
+    own_apt() { apt-get -qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" "$@" >&2; }
+    own_apt update || : # one source that fails is no matter
+    own_apt download "$1" && dpkg -x ./*.deb . && rm -r lists ./*.deb || exit 1
+    find "$PWD" -path "*/$2" | grep .
+)
+
 # Runs a command with loopback as its only network, where the system allows that.
 offline() {
     for flags in -n -rn; do

@@ -22,5 +22,9 @@ jobs:
           node-version: 22
       - if: runner.os == 'Windows' # uv finds the Python 3.9 that is not on the PATH by name
         run: python -m pip install uv
+      - if: runner.os == 'Linux' # for bash 4.4 and zsh
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: scripts/test
         shell: bash

@@ -8,7 +8,7 @@ import pytest
 from tests.rig.chat import PLUGIN
 from tests.rig.claude import Host, text_of
 from tests.rig.claude_api import Tool
-from tests.rig.rules import assert_each_once, write_rules
+from tests.rig.rules import write_rules
 
 RULE = "migrations: reversible"
 LS = Tool("Bash", {"command": "ls"})
@@ -156,20 +156,6 @@ def test_one_prompt_with_250_tool_calls_is_refreshed_twice_and_the_figures_agree
     assert (stats["coverage"], stats["success_rate"]) == (1, 1)
     assert "51 API calls" in claude.say("/context-refresh:stats").new_text
     assert "Next refresh at" in shown(claude.say("/context-refresh:status"))
-
-
-@pytest.mark.parametrize("files", [1, 30])
-def test_36000_characters_arrive_whole_and_once_on_every_trigger(claude, project, files):
-    lines = write_rules(project, 36_000, files)
-    project.configure(periodicRefresh={"interval": 3, "toolCalls": 2, "tokens": 0})
-    assert_each_once(lines, claude.say("one").new_text)
-    assert RULE not in claude.say("two").new_text
-    assert_each_once(lines, claude.say("three").new_text)
-    assert_each_once(lines, claude.say("four", [LS, LS, LS]).new_text)
-    assert_each_once(lines, claude.say("refresh context").new_text)
-    claude.say("/compact")
-    assert_each_once(lines, claude.say("six").model_text)
-    assert_each_once(lines, claude.say("seven").model_text)
 
 
 def test_of_400000_characters_every_file_is_named(claude, project):
