@@ -162,6 +162,20 @@ def check_shell(text: str) -> None:
         _same(shell.commands(f"run {text}"), [["run", *words]])
 
 
+def check_powershell(text: str) -> None:
+    found = shell.commands(text, is_powershell=True)
+    assert all(words and words[0] and "/" not in words[0] for words in found)
+    paths = shell.paths(text, is_powershell=True)
+    assert len(set(paths)) == len(paths) <= shell.MAX_PATHS and all(paths)
+    line = shell.CommandLine(text, is_powershell=True)
+    line.edits()
+    assert line.runs("*") or not found
+    if "\0" not in text and text != "--%":
+        quoted = "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
+        _same(shell.commands(f"echo {quoted}; ls", is_powershell=True), [["echo", text], ["ls"]])
+        assert not shell.CommandLine(f"{quoted} | echo {quoted}", is_powershell=True).edits()
+
+
 def check_outline(text: str) -> None:
     for section in sections(text):
         assert 0 <= section.start < section.end <= len(text)
@@ -253,6 +267,15 @@ TARGETS = {
             "¦#¦<¦>¦2>&1¦<(¦<<E¦<<-'E'¦\nE\n¦<<<¦A=¦sh -c ¦eval "
             "¦sudo ¦timeout ¦env ¦if ¦then ¦case "
             "¦esac¦for ¦in ¦sed ¦grep ¦-e ¦-- ¦popd"
+        ),
+    ),
+    "powershell": Target(
+        check_powershell,
+        _words(
+            "git ¦commit ¦cd ¦a¦b\\c ¦..\\¦é¦1¦ ¦\n¦\r\n¦;¦&&¦|¦& ¦. ¦(¦)¦{¦}¦[¦]¦,¦$a¦=¦$(¦${¦@("
+            "¦`¦'¦\"¦“¦’¦@'\n¦\n'@¦@\"\n¦\n\"@¦#¦<#¦#>¦>¦2>&1¦$null¦--% ¦if ¦foreach ¦ in ¦switch "
+            "¦return ¦pwsh -c ¦cmd /c ¦^¦iex ¦start ¦sh -c ¦rm ¦ni ¦-Path ¦-Name:¦popd"
+            "¦@{¦[IO.File]::Delete("
         ),
     ),
     "outline": Target(

@@ -96,6 +96,7 @@ class ToolCall(Record):
     input: dict[str, Any]
     id = ""
     paths: Sequence[str] = ()  # files that a file tool names, as it wrote them
+    is_powershell = False  # of Bash: the command is written for PowerShell
     failed = False
     loads_instructions = False  # the host answers it with the instruction files for its paths
 

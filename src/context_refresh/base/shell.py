@@ -1,18 +1,28 @@
-"""What a shell command line runs, and which files it names."""
+"""What a command line of a POSIX shell or PowerShell runs, and which files it names.
+
+PowerShell's reader needs `re`, so it is imported only for a command that is PowerShell's.
+"""
 
 from __future__ import annotations
 
+from context_refresh.base.globs import wildcard
 from context_refresh.base.shell_syntax import Command, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
+
+    Parser = Callable[[str, tuple[int, ...]], list[Command]]
 
 MAX_PATHS = 200
 
 _MAX_PATH_LENGTH = 4096
+_MAX_COMMANDS = 200  # that a pattern is tried on
+_MAX_COMPARED = 2000  # characters of each
 _MAX_SHELLS_IN_SHELLS = 4
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
+_WRITERS = ("tee", "mv", "cp", "rm", "patch", "truncate")
 # Programs that run another, and their options that take the next word as a value.
 _WRAPPERS = {
     "builtin": "",
@@ -48,26 +58,70 @@ _TEXT_OPTIONS = {
 }
 
 
-def commands(line: str) -> list[list[str]]:
+class CommandLine:
+    """A line that is read once, for any number of patterns."""
+
+    def __init__(self, line: str, is_powershell: bool = False) -> None:
+        self._whole = line.strip()[:_MAX_COMPARED]
+        self._is_powershell = is_powershell
+        self._commands = list(_unwrapped(line, _parser(is_powershell)))
+        self._as_written: list[str] = []
+        self._with_lower_program: list[str] = []
+        self._all_lower: list[str] = []
+        for command in self._commands[:_MAX_COMMANDS]:
+            if words := _as_run(command):
+                self._note(command, " ".join(["", *words[1:]])[:_MAX_COMPARED])
+
+    def _note(self, command: Command, arguments: str) -> None:
+        if not command.is_powershell:
+            self._as_written.append(_program_of(command) + arguments)
+            return
+        from context_refresh.base import powershell
+
+        lines = [name + arguments for name in powershell.names_of(command.words[0])]
+        if powershell.is_cmdlet(command.words[0]):
+            self._all_lower += [line.lower() for line in lines]
+        else:  # `git branch -d` is not `git branch -D`
+            self._as_written += lines
+            self._with_lower_program += lines
+
+    def runs(self, pattern: str) -> bool:
+        """Tell whether one of its commands matches a pattern such as `git commit*`."""
+        if "|" in pattern or ">" in pattern:  # these are gone from the split commands
+            if self._is_powershell:
+                return wildcard(pattern.lower(), self._whole.lower())
+            return wildcard(pattern, self._whole)
+        program, space, arguments = pattern.partition(" ")
+        trials = (
+            (pattern, self._as_written),
+            (program.lower() + space + arguments, self._with_lower_program),
+            (pattern.lower(), self._all_lower),
+        )
+        return any(wildcard(wanted, line) for wanted, lines in trials for line in lines)
+
+    def edits(self) -> bool:
+        """Tell whether it plainly changes some file."""
+        return any(map(_edits, self._commands))
+
+
+def commands(line: str, is_powershell: bool = False) -> list[list[str]]:
     """Return each simple command as its unquoted words, starting with the program's bare name."""
-    found = []
-    for command in _unwrapped(line):
-        program = _program(command.words)
-        if program and program not in ("for", "select"):
-            start = _skip_options(command.words, 1, _GIT_OPTIONS) if program == "git" else 1
-            found.append([program, *command.words[start:]])
-    return found
+    return list(filter(None, map(_as_run, _unwrapped(line, _parser(is_powershell)))))
 
 
-def paths(line: str) -> list[str]:
+def paths(line: str, is_powershell: bool = False) -> list[str]:
     """Return the words that may name files, each once, as seen from where the line starts."""
     found: dict[str, None] = {}
     folders: list[tuple[tuple[int, ...], str]] = [((), "")]  # a `cd` ends with its subshell
-    for command in _unwrapped(line):
+    for command in _unwrapped(line, _parser(is_powershell)):
+        if command.is_powershell:
+            from context_refresh.base import powershell
+
+            command = powershell.in_posix_terms(command)
         while command.scope[: len(folders[-1][0])] != folders[-1][0]:
             folders.pop()
         folder = folders[-1][1]
-        if _program(command.words) in ("cd", "pushd"):
+        if _program_of(command) in ("cd", "pushd"):
             folders.append((command.scope, _enter(folder, command.words)))
         elif command.words == ["popd"] and len(folders) > 1:
             folders.pop()
@@ -79,15 +133,75 @@ def paths(line: str) -> list[str]:
     return list(found)
 
 
-def _unwrapped(line: str, scope: tuple[int, ...] = (), shells: int = 0) -> Iterator[Command]:
+def _parser(is_powershell: bool) -> Parser:
+    if not is_powershell:
+        return parse
+    from context_refresh.base import powershell_syntax
+
+    return powershell_syntax.parse
+
+
+def _unwrapped(
+    line: str, parser: Parser, scope: tuple[int, ...] = (), shells: int = 0
+) -> Iterator[Command]:
     """Yield the commands without their wrappers, and those of `sh -c` in its place."""
-    for number, command in enumerate(parse(line, scope)):
+    for number, command in enumerate(parser(line, scope)):
         command.words = command.words[_program_index(command.words) :]
-        script = _script(command.words) if shells < _MAX_SHELLS_IN_SHELLS else None
+        script = _script_of(command) if shells < _MAX_SHELLS_IN_SHELLS else None
         if script is not None:
             command.words = []
-            yield from _unwrapped(script, (*command.scope, -number), shells + 1)
+            yield from _unwrapped(*script, (*command.scope, -number), shells + 1)
         yield command
+
+
+def _script_of(command: Command) -> tuple[str, Parser] | None:
+    """Return the text that the command hands to another shell, and that shell's parser."""
+    program = _program_of(command)
+    script = _script([program, *command.words[1:]])
+    if script is not None:
+        return script, parse
+    if command.words and (command.is_powershell or program.lower() in _WINDOWS_SHELLS):
+        from context_refresh.base import powershell
+
+        return powershell.script_of(command.words)
+    return None
+
+
+def _as_run(command: Command) -> list[str]:
+    program, words = _program_of(command), command.words
+    if not program or (program in ("for", "select") and not command.is_powershell):
+        return []
+    arguments = words[_skip_options(words, 1, _GIT_OPTIONS) if program == "git" else 1 :]
+    if command.is_powershell:
+        from context_refresh.base.powershell_syntax import COMMA
+
+        arguments = [word.replace(COMMA, ",") for word in arguments]
+    return [program, *arguments]
+
+
+def _edits(command: Command) -> bool:
+    program = _program_of(command)
+    if command.writes:
+        return True
+    if command.is_powershell and program:
+        from context_refresh.base import powershell
+
+        if powershell.is_cmdlet(command.words[0]):
+            return powershell.edits(command.words)
+    is_in_place = program in ("sed", "perl") and any(map(_means_in_place, command.words[1:]))
+    return is_in_place or program in _WRITERS
+
+
+def _means_in_place(word: str) -> bool:
+    return word.startswith("--in-place") or (word[:1] == "-" and word[1:2] != "-" and "i" in word)
+
+
+def _program_of(command: Command) -> str:
+    if command.is_powershell and command.words:
+        from context_refresh.base import powershell
+
+        return powershell.program(command.words[0])
+    return _program(command.words)
 
 
 def _program(words: list[str]) -> str:
@@ -137,7 +251,7 @@ def _script(words: list[str]) -> str | None:
 
 
 def _named(command: Command, folder: str) -> Iterator[str]:
-    words, program = command.words, _program(command.words)
+    words, program = command.words, _program_of(command)
     if words and "/" in words[0]:
         yield _join(folder, words[0])
     start, inner = 1, folder

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 SUBSTITUTION = "$()"  # stands in a word for the output of a command
+MAX_DEPTH = 40
+MAX_STEPS = 40_000  # words, spaces and operators; the rest of such a line is not read
 
-_MAX_DEPTH = 40
 _MAX_PARAMETER = 200
-_MAX_STEPS = 40_000  # words, spaces and operators; the rest of such a line is not read
 _WORD_ENDS = " \t\r\n;&|()<>"
 _MARK_SPECIALS = dict.fromkeys(map(ord, _WORD_ENDS + "'\"\\$`"), ";")
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "&>", "<>", ">|", "<", ">")
@@ -17,12 +17,14 @@ _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 class Command:
     """Unquoted words, the files redirected to or from, and the subshells around them."""
 
-    __slots__ = ("files", "scope", "words")
+    __slots__ = ("files", "is_powershell", "scope", "words", "writes")
 
-    def __init__(self, scope: tuple[int, ...]) -> None:
+    def __init__(self, scope: tuple[int, ...], is_powershell: bool = False) -> None:
         self.words: list[str] = []
         self.files: list[str] = []
+        self.writes = False  # to one of the files
         self.scope = scope
+        self.is_powershell = is_powershell
 
 
 def parse(line: str, scope: tuple[int, ...] = ()) -> list[Command]:
@@ -117,6 +119,9 @@ class _Scanner:
             self.heredocs.append((target, operator == "<<-"))
         elif target and operator != "<<<":
             command.files.append(target)
+            is_stream = operator == ">&" and (target.isdigit() or target == "-")
+            if ">" in operator and not is_stream and not target.startswith("/dev/"):
+                command.writes = True
 
     def _read_word(self, closer: str, scope: tuple[int, ...]) -> str:
         text = self.text
@@ -170,7 +175,7 @@ class _Scanner:
         return "".join(pieces)
 
     def _read_nested(self, closer: str, scope: tuple[int, ...]) -> None:
-        if len(scope) >= _MAX_DEPTH or not self._goes_on():
+        if len(scope) >= MAX_DEPTH or not self._goes_on():
             self.position = len(self.text)
         elif closer == ")" and self.text.startswith("(", self.position):
             self._read_double_parenthesis(scope)
@@ -207,7 +212,7 @@ class _Scanner:
 
     def _goes_on(self) -> bool:
         self.steps += 1
-        if self.steps > _MAX_STEPS:
+        if self.steps > MAX_STEPS:
             self.position = len(self.text)
         return self.position < len(self.text)
 

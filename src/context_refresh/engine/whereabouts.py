@@ -34,17 +34,17 @@ def touched_by(scene: Scene, calls: Iterable[ToolCall]) -> list[str]:
     for call in calls:
         paths += call.paths
         if call.name == "Bash":
-            paths += _in_command(scene, text_at(call.input, "command"))
+            paths += _in_command(scene, call)
     return _in_project(scene, paths)
 
 
-def _in_command(scene: Scene, command: str) -> list[str]:
+def _in_command(scene: Scene, call: ToolCall) -> list[str]:
     from context_refresh.base import shell
 
     # The event's folder is the one after the command ran, so its own `cd` may count twice.
     folders = [scene.agent.cwd or scene.event.cwd, scene.event.cwd]
     paths = []
-    for word in shell.paths(command):
+    for word in shell.paths(text_at(call.input, "command"), call.is_powershell):
         candidates = [system.absolute(word, folder) for folder in folders]
         path = next(filter(system.exists, candidates), candidates[0])
         if "." in word[1:] or "/" in word or system.is_file(path):

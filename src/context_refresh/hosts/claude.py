@@ -110,18 +110,25 @@ def _finished_call(call: object) -> ToolCall:
 
 
 def _call(name: str, given: dict[str, Any]) -> ToolCall:
+    is_powershell = name == "PowerShell"
     name = _TOOL_NAMES.get(name, name)
     if name == "Agent":
         given = {"subagent_type": "general-purpose", **given}
     path = text_at(given, "file_path") or text_at(given, "notebook_path")
     command = text_at(given, "command")
     views = (
-        "|" not in command
+        not is_powershell
+        and "|" not in command
         and ">" not in command
         and any(step.lstrip().startswith(_VIEWERS) for step in command.split("&&"))
     )
-    paths = [path] if path else []
-    return ToolCall(name=name, input=given, paths=paths, loads_instructions=bool(path) or views)
+    return ToolCall(
+        name=name,
+        input=given,
+        paths=[path] if path else [],
+        is_powershell=is_powershell,
+        loads_instructions=bool(path) or views,
+    )
 
 
 def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:

@@ -26,7 +26,14 @@ def folder_from(variable: str, name: str) -> str:
 def tool_call(name: str, given: dict[str, Any], call_id: str = "") -> ToolCall:
     """Return a call whose name is already ours, with the files that it names."""
     paths = [path for key in _PATH_KEYS if (path := text_at(given, key))]
-    return ToolCall(name=name, input=given, id=call_id, paths=paths if name in _FILE_TOOLS else [])
+    return ToolCall(
+        name=name,
+        input=given,
+        id=call_id,
+        paths=paths if name in _FILE_TOOLS else [],
+        # Only Claude Code has a Bash on Windows; the others' shell tool runs PowerShell there.
+        is_powershell=name == "Bash" and system.WINDOWS,
+    )
 
 
 def patch_call(patch: str, call_id: str = "") -> ToolCall:

@@ -4,34 +4,34 @@ from __future__ import annotations
 
 from context_refresh.base.fastjson import text_at
 from context_refresh.base.globs import covers, matches, wildcard
-from context_refresh.base.typed import without_quotes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from context_refresh.base.shell import CommandLine
     from context_refresh.model import Item, ToolCall
     from context_refresh.schedule.moment import Moment
 
 FRESH_FOR_CALLS = 10
-_WRITERS = ("tee", "mv", "cp", "rm", "patch", "truncate")
 
 
 def guarding(moment: Moment, call: ToolCall, paths: Sequence[str]) -> list[Item]:
     """Return the rules that apply to this call, which touches these paths of the project."""
-    commands: list[list[str]] = []
+    line = None
     if call.name == "Bash":
         from context_refresh.base import shell
 
-        commands = shell.commands(text_at(call.input, "command"))
-    is_guarded_edit = moment.settings.mode == "restricted-edit" and _edits(call, commands)
-    lines = [" ".join(words)[:2000] for words in commands[:200]]
+        line = shell.CommandLine(text_at(call.input, "command"), call.is_powershell)
+    is_guarded_edit = moment.settings.mode == "restricted-edit" and (
+        line.edits() if line else call.name in ("Edit", "Write")
+    )
     return [
         item
         for item in moment.items.values()
         if not item.error and not item.same_as
         if moment.settings.allows("before_tool", item.users_own)
-        if any(_applies(pattern, call, lines, paths) for pattern in item.before)
+        if any(_applies(pattern, call, line, paths) for pattern in item.before)
         or (is_guarded_edit and covers(item.globs, paths))
     ]
 
@@ -47,36 +47,16 @@ def is_fresh(moment: Moment, item: Item) -> bool:
     return is_this_turn and moment.agent.calls - held.call <= FRESH_FOR_CALLS
 
 
-def _applies(pattern: str, call: ToolCall, commands: list[str], paths: Sequence[str]) -> bool:
+def _applies(pattern: str, call: ToolCall, line: CommandLine | None, paths: Sequence[str]) -> bool:
     tool, _, argument = pattern[:-1].partition("(")
     name = call.name.lower()
     if not (wildcard(tool, name) or (tool, name) == ("edit", "write")):
         return False
     if not argument:
         return True
-    if name == "bash":
-        if "|" in argument or ">" in argument:  # these are gone from the split commands
-            return wildcard(argument, text_at(call.input, "command").strip()[:2000])
-        return any(wildcard(argument, command) for command in commands)
+    if line:
+        return line.runs(argument)
     if call.paths:
         return any(matches(argument, path) for path in paths)
     values = (value for value in call.input.values() if isinstance(value, str))
     return any(wildcard(argument, value[:2000]) for value in values)
-
-
-def _edits(call: ToolCall, commands: list[list[str]]) -> bool:
-    if call.name != "Bash":
-        return call.name in ("Edit", "Write")
-    line = without_quotes(text_at(call.input, "command")).replace("> ", ">")
-    if ">" in line.replace(">&", "").replace(">/dev/null", ""):
-        return True
-    return any(
-        words[0] in _WRITERS
-        or (words[0] in ("sed", "perl") and any(map(_means_in_place, words[1:])))
-        for words in commands
-        if words
-    )
-
-
-def _means_in_place(word: str) -> bool:
-    return word.startswith("--in-place") or (word[:1] == "-" and word[1:2] != "-" and "i" in word)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 MOST_GLOBS = 512
-_OTHER_NAMES = {"multiedit": "edit", "notebookedit": "edit", "task": "agent"}
+_OTHER_NAMES = {"multiedit": "edit", "notebookedit": "edit", "task": "agent", "powershell": "bash"}
 FILE_TOOLS = ("read", "edit", "write")
 
 
@@ -74,5 +74,5 @@ def compile_tool_pattern(pattern: str, base: str = "") -> list[str]:
         return [f"{tool}({argument})"]
     # Commands are compared without their program's folder; `cmd:*` is the permission syntax.
     program, *arguments = argument.replace(":*", " *").split()
-    command = " ".join([program.rpartition("/")[2], *arguments])
+    command = " ".join([program.replace("\\", "/").rpartition("/")[2], *arguments])
     return [f"bash({form})" for form in dict.fromkeys([command, command.removesuffix(" *")])]
