@@ -44,6 +44,7 @@ class Project(Record):
     homes: list[str]  # the folders whose .claude/ applies, outermost first
     user_folder: str  # ~/.claude
     head: str = ""  # git's HEAD file
+    ignores_case = False  # its file system does
 
 
 class Item(Record):

@@ -45,9 +45,13 @@ def test_no_file_is_made_until_there_is_something_to_store(talk, tmp_path):
     assert not (tmp_path / "data").exists()
 
 
-def test_the_file_is_private_versioned_and_in_wal_mode(file):
+@pytest.mark.posix
+def test_the_file_is_private(file):
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert stat.S_IMODE(file.parent.stat().st_mode) == 0o700
+
+
+def test_the_file_is_versioned_and_in_wal_mode(file):
     assert sql(file, "PRAGMA user_version") == [(1,)]
     assert sql(file, "PRAGMA journal_mode") == [("wal",)]
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from wcmatch import glob
 
 from context_refresh.base.globs import GlobError, expand, matches, split_list, wildcard
+from context_refresh.base.spelling import LoosePath
 
 
 def joined(pieces, separator=""):
@@ -115,3 +116,23 @@ def test_only_the_star_is_special_in_a_wildcard():
 )
 def test_a_list_splits_outside_braces_and_brackets(text, entries):
     assert split_list(text) == entries
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "ignored", "expected"),
+    [
+        ("db/**", "DB/a.sql", "case", True),
+        ("**/?.SQL", "db/a.sql", "case", True),
+        ("ΟΔΟΣ*", "οδοσα", "case", True),
+        ("SRC/[A-Z]*.tsx", "src/Button.TSX", "case", True),
+        ("src/[A-Z]*.tsx", "src/button.tsx", "case", False),
+        ("caf\u00e9/*", "cafe\u0301/a", "case", False),
+        ("caf\u00e9/*", "cafe\u0301/a", "form", True),
+        ("caf?/*", "cafe\u0301/a", "form", True),
+        ("db/**", "DB/a.sql", "form", False),
+    ],
+)
+def test_a_glob_ignores_what_the_paths_file_system_does(pattern, path, ignored, expected):
+    loose = LoosePath(path)
+    loose.ignores_case, loose.ignores_form = ignored == "case", ignored == "form"
+    assert matches(pattern, loose) is expected

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import errno
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.text import decode
 
 MAX_BYTES = 1024 * 1024
@@ -126,7 +126,7 @@ class Reader:
         return files, folders
 
     def _inside(self, real: str) -> str | None:
-        relatives = (system.within(real, folder) for folder in self.folders)
+        relatives = (spelling.within(real, folder) for folder in self.folders)
         return next((relative for relative in relatives if relative is not None), None)
 
     def _resolve(self, path: str) -> str:

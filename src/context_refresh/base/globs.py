@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from context_refresh.base.spelling import LoosePath, composed, lowered
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
@@ -51,15 +53,22 @@ def expand(pattern: str) -> list[str]:
 
 def matches(pattern: str, path: str) -> bool:
     """Say whether a brace-free pattern matches the whole of a relative POSIX path."""
+    is_caseless = isinstance(path, LoosePath) and path.ignores_case
+    if isinstance(path, LoosePath) and path.ignores_form:
+        pattern, path = composed(pattern), composed(path)
+    accepts = _name_matches_in_any_case if is_caseless else _name_matches
     wanted = pattern.split("/")
-    if not wanted[0] or not _name_matches(wanted[-1], path.rpartition("/")[2]):
+    if not wanted[0] or not accepts(wanted[-1], path.rpartition("/")[2]):
         return False
-    if any(name.isalnum() and name not in path for name in wanted):
+    names, searched = (
+        (lowered(pattern).split("/"), lowered(path)) if is_caseless else (wanted, path)
+    )
+    if any(name.isalnum() and name not in searched for name in names):
         return False
     if wanted[-1] == "**":
         wanted.append("*")
     steps = [None if name == "**" else name for name in wanted if name]
-    return _walk(steps, path.split("/"), _name_matches, _DOTS)
+    return _walk(steps, path.split("/"), accepts, _DOTS)
 
 
 def covers(globs: Sequence[str], paths: Iterable[str]) -> bool:
@@ -168,13 +177,20 @@ def _sequence(text: str) -> list[str]:
     return [str(value).zfill(max(map(len, ends)) if padded else 0) for value in values]
 
 
-def _name_matches(pattern: str, name: str) -> bool:
+def _name_matches_in_any_case(pattern: str, name: str) -> bool:
+    """A bracket still heeds case: whoever writes `[A-Z]*.tsx` means the capital."""
+    if "[" in pattern:
+        return _name_matches(pattern, name, is_caseless=True)
+    return _name_matches(lowered(pattern), lowered(name))
+
+
+def _name_matches(pattern: str, name: str, is_caseless: bool = False) -> bool:
     if name in _DOTS:
         return pattern.replace("\\.", ".") == name
     if "?" not in pattern and "[" not in pattern and "\\" not in pattern:
         return wildcard(pattern, name)
     try:
-        return _walk(_character_sets(pattern), name, _holds)
+        return _walk(_character_sets(pattern, is_caseless), name, _holds)
     except GlobError:
         return pattern == name
 
@@ -216,7 +232,7 @@ def _holds(ranges: str, character: str) -> bool:
     return ranges[0] == "-"
 
 
-def _character_sets(pattern: str) -> list[str | None]:
+def _character_sets(pattern: str, is_caseless: bool = False) -> list[str | None]:
     """Return a set for each character that the pattern wants, and None for each star."""
     sets: list[str | None] = []
     index = 0
@@ -229,7 +245,8 @@ def _character_sets(pattern: str) -> list[str | None]:
             sets.append(ranges)
         else:
             character, index = _literal(pattern, index)
-            sets.append("+" + character * 2)
+            other = character.swapcase() if is_caseless else character
+            sets.append("+" + character * 2 + (other * 2 if len(other) == 1 else ""))
     return sets
 
 

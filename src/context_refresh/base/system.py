@@ -36,12 +36,10 @@ def variable(name: str) -> str:
 def absolute(path: str, start: str = "") -> str:
     """Resolve `path` against `start`, or the working folder, without following links."""
     if WINDOWS:
-        import os.path
+        import ntpath
 
-        if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
-            path = f"{path[1]}:/{path[3:]}"  # as Git Bash writes a drive
-        path = os.path.abspath(os.path.join(start, path)).replace("\\", "/")
-        return path[0].upper() + path[1:]
+        path = ntpath.abspath(ntpath.join(_plain(start), _plain(path))).replace("\\", "/")
+        return path.rstrip("/") if path.startswith("//") else path[0].upper() + path[1:]
     if not path.startswith("/"):
         path = f"{start or native.getcwd()}/{path}"
     kept: list[str] = []
@@ -53,13 +51,33 @@ def absolute(path: str, start: str = "") -> str:
     return "/" + "/".join(kept)
 
 
+def _plain(path: str) -> str:
+    """Return a Windows path that starts with its drive or its server, however those are written."""
+    if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
+        return f"{path[1]}:/{path[3:]}"  # as Git Bash writes a drive
+    path = path.replace("\\", "/")
+    if path[:8].upper() == "//?/UNC/":
+        return f"//{path[8:]}"
+    return path[4:] if path.startswith(("//?/", "//./")) and path[5:6] == ":" else path
+
+
 def resolve(path: str) -> str:
     """Return the path with its links followed."""
     if WINDOWS or any(map(is_link, upward(path))):
         import os.path
 
-        return absolute(os.path.realpath(path))
+        try:
+            return absolute(os.path.realpath(absolute(path) if WINDOWS else path))
+        except OSError:  # on Windows, a drive or a server that does not answer
+            pass
     return path
+
+
+def top_of(path: str) -> str:
+    """Return where an absolute path starts: `/`, `C:/` or `//server/share`."""
+    if not WINDOWS:
+        return "/"
+    return "/".join(path.split("/")[:4]) if path.startswith("//") else path[: path.find("/") + 1]
 
 
 def parent(path: str) -> str:
@@ -71,18 +89,21 @@ def basename(path: str) -> str:
 
 
 def upward(path: str) -> list[str]:
-    """Return the path and the folders above it, nearest first, without the root."""
-    steps = []
-    while "/" in path and path != "/":
+    """Return the path and the folders above it, nearest first.
+
+    They end before `/`, but with a drive's root or a share, since those can hold a project.
+    """
+    steps, top = [], top_of(path)
+    while "/" in path and len(path) > len(top):
         steps.append(path)
         path = parent(path)
-    return steps
+    return [*steps, top] if len(top) > 1 else steps
 
 
 def within(path: str, folder: str) -> str | None:
     """Return `path` relative to `folder` ("" for the folder itself), or None if it is outside."""
     prefix = folder.rstrip("/") + "/"
-    return path[len(prefix) :] if (path + "/").startswith(prefix) else None
+    return path[len(prefix) :].lstrip("/") if (path + "/").startswith(prefix) else None
 
 
 def home() -> str:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.text import one_line
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.memory.location import database_path, pins_marker
+from context_refresh.memory.respelt import other_stems
 from context_refresh.state import Held
 
 TYPE_CHECKING = False
@@ -38,9 +39,11 @@ def add_to_catalog(
 ) -> list[Problem]:
     checkout = catalog.project.checkout
     reader.exists(pins_marker(checkout))
-    if not system.exists(database_path(checkout)):
+    others = other_stems(checkout, [system.resolve(scene.agent.folder), scene.ledger.checkout])
+    if not others and not system.exists(database_path(checkout)):
         return []
     with _open(scene, catalog.project, settings) as memory:
+        memory.take_over(others)
         items = memory.items()
         scene.ledger.memory_counts = memory.counts()
     catalog.is_partial = catalog.is_partial or bool(memory.problems)  # unread is not forgotten
@@ -169,7 +172,7 @@ def catch_up(project: Project, session: str, settings: Settings) -> list[Problem
         conversation
         and settings.memory_enabled
         and not conversation.ledger.is_unrecorded
-        and conversation.ledger.checkout == project.checkout
+        and spelling.is_same(conversation.ledger.checkout, project.checkout)
     ):
         ledger = conversation.ledger
         transcript = Transcript(hosts.load(ledger.host), ledger.main.transcript)

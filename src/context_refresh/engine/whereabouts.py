@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.fastjson import text_at
 
 TYPE_CHECKING = False
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from context_refresh.engine.scene import Scene
-    from context_refresh.model import ToolCall
+    from context_refresh.model import Project, ToolCall
 
 MOST_PATHS = 100
 _MOST_SUBFOLDERS = 200
@@ -46,6 +46,8 @@ def _in_command(scene: Scene, call: ToolCall) -> list[str]:
     paths = []
     for word in shell.paths(text_at(call.input, "command"), call.is_powershell):
         candidates = [system.absolute(word, folder) for folder in folders]
+        if _is_on_another_server(candidates[0], scene.catalog.project):
+            continue
         path = next(filter(system.exists, candidates), candidates[0])
         if "." in word[1:] or "/" in word or system.is_file(path):
             paths.append(path)
@@ -54,42 +56,60 @@ def _in_command(scene: Scene, call: ToolCall) -> list[str]:
 
 def named_in(scene: Scene, text: str) -> list[str]:
     """Return the words of a prompt that look like paths, relative to the project."""
+    if system.WINDOWS:
+        text = text.replace("\\", "/")
     if "/" not in text and "." not in text.rstrip(".") and "file" not in text:
         return []
     paths = []
     for word in text[:20_000].split():
         word = word.lstrip("\"'`(@[<").rstrip("\"'`),.;:!?]>")
-        word = word if word[1:2] == ":" else word.partition(":")[0]  # app.py:12
+        drive = word[:2] if word[1:2] == ":" else ""
+        word = drive + word[len(drive) :].partition(":")[0]  # app.py:12
         is_path = "/" in word[1:] or "." in word[:-1] or (word.endswith("file") and word.istitle())
         is_prose = word.lower() in ("e.g", "i.e") or word.lower().removesuffix(".js") in _PRODUCTS
         if is_path and len(word) < 500 and not is_prose:
-            paths.append(word)
+            paths.append(word.replace("\\", "/"))
     return _in_project(scene, paths)
 
 
 def _in_project(scene: Scene, paths: Sequence[str]) -> list[str]:
-    root = scene.catalog.project.root
+    project = scene.catalog.project
     found = []
     for path in list(dict.fromkeys(paths))[:MOST_PATHS]:
         if "\0" not in path and len(path) < 1000:
-            absolute = system.absolute(path, scene.event.cwd or root)
-            found.append(
-                system.within(absolute, root) or system.within(system.resolve(absolute), root)
-            )
-    return [path for path in found if path]
+            found.append(_relative(system.absolute(path, scene.event.cwd or project.root), project))
+    return [spelling.loosen(path, project.root, project.ignores_case) for path in found if path]
+
+
+def _relative(path: str, project: Project) -> str | None:
+    if _is_on_another_server(path, project):
+        return None
+    root = project.root
+    return spelling.within(path, root) or spelling.within(system.resolve(path), root)
+
+
+def _is_on_another_server(path: str, project: Project) -> bool:
+    """Windows would go to the network to look up `//any/word`, and the hook would wait."""
+    top = system.top_of(path)
+    return top.startswith("//") and top.lower() != system.top_of(project.root).lower()
 
 
 def discover_subfolders(scene: Scene, paths: Iterable[str]) -> None:
     """Scan again if a touched file lies under a folder with rules of its own."""
     project, known = scene.catalog.project, scene.ledger.subfolders
+    root = project.root.removesuffix("/")
     folders = {step[1:] for path in paths for step in system.upward(f"/{path}")[1:]}
-    found = [
-        folder
-        for folder in sorted(folders)
-        if folder not in known and folder != ".claude" and "node_modules" not in folder
-        if system.within(project.start, f"{project.root}/{folder}") is None
-        if any(system.exists(f"{project.root}/{folder}/{name}") for name in scene.catalog.markers)
-    ]
+
+    def is_new(folder: str) -> bool:
+        is_skipped = folder in ("", ".claude", *known) or "node_modules" in folder
+        return not is_skipped and system.within(project.start, f"{root}/{folder}") is None
+
+    marked = {
+        system.within(spelling.as_stored(f"{root}/{folder}"), root) or ""
+        for folder in filter(is_new, folders)
+        if any(system.exists(f"{root}/{folder}/{name}") for name in scene.catalog.markers)
+    }
+    found = sorted(filter(is_new, marked))
     if found and len(known) < _MOST_SUBFOLDERS:
         known += found
         scene.scan()

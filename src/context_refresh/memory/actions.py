@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.fastjson import list_at, text_at
 from context_refresh.base.text import one_line
 from context_refresh.base.typed import list_item
@@ -33,7 +33,7 @@ def note_call(notebook: Notebook, call: ToolCall, call_id: str, checkout: str) -
         _propose(notebook, text_at(call.input, "plan"), call_id)
     else:
         path = system.absolute(call.paths[0], checkout) if call.paths else ""
-        target = text_at(call.input, "command") or system.within(path, checkout) or path
+        target = text_at(call.input, "command") or spelling.within(path, checkout) or path
         if "context-refresh" in target and not path:
             if " memory forget" in target:  # neither it nor the reply may put the words back
                 notebook.state["echoing"] = 1

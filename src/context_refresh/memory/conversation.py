@@ -8,12 +8,13 @@ from context_refresh.memory import brief
 from context_refresh.memory.database import SET_ASIDE, Database
 from context_refresh.memory.location import database_path, pins_marker
 from context_refresh.memory.nodes import LONG_TERM, TIERS, WORKING, Node, Notebook, iso_time
+from context_refresh.memory.respelt import other_stems
 from context_refresh.memory.store import Store, storable
 from context_refresh.model import Item, Problem, make_item
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import TypeVar
 
     from context_refresh.config.settings import Settings
@@ -39,6 +40,7 @@ class Memory:
         self._database = Database(database_path(checkout), self.problems)
 
     def __enter__(self) -> Memory:
+        self.take_over(other_stems(self.checkout))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -52,6 +54,41 @@ class Memory:
 
     def exists(self) -> bool:
         return self._database.exists()
+
+    def take_over(self, stems: Sequence[str]) -> None:
+        """Move into this file what the project has stored under other spellings of its path."""
+        for stem in stems:
+            if self._merge(Database(f"{stem}.sqlite", self.problems)):
+                self._clear_away(stem)
+                self.mark_changed()
+
+    def _merge(self, other: Database) -> bool:
+        from context_refresh.memory import transfer
+
+        try:
+            document = other.read(lambda connection: transfer.export(Store(connection, self.now)))
+        finally:
+            other.close()
+        if document is None:
+            return not other.exists()
+
+        def job(store: Store) -> int:
+            store.announce()  # the user was told when the other file was made
+            return transfer.restore(store, document)
+
+        return self.write(job, durable=True) is not None
+
+    def _clear_away(self, stem: str) -> None:
+        folder, _, start = stem.rpartition("/")
+        for name in system.names_in(folder):
+            if name.startswith(f"{start}.sqlite{SET_ASIDE}"):  # kept, where forget_all looks
+                ending = name.removeprefix(f"{start}.sqlite")
+                try:
+                    system.native.replace(f"{folder}/{name}", self._database.path + ending)
+                except OSError:  # it is tried again the next time
+                    pass
+            elif name.startswith(f"{start}."):
+                system.remove(f"{folder}/{name}")
 
     def notebook(self) -> Notebook:
         found = self.read(lambda store: store.load(self.session))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.files import NEVER_WALKED, Reader, is_rule_file
 from context_refresh.base.places import from_home
 from context_refresh.config.keys import plain
@@ -106,7 +106,9 @@ def add_included(rules: Rules, subfolders: Sequence[str]) -> None:
 
 def _add_glob(rules: Rules, entry: str, globs: list[str]) -> None:
     # The user may name any place; a glob that only runs through the repository is not trusted.
-    is_users = entry in rules.settings.user_include and entry.startswith(("~/", "/"))
+    is_on_windows_drive = system.WINDOWS and (entry[1:3] in (":/", ":\\") or entry[:2] == "~\\")
+    is_absolute = entry.startswith(("~/", "/")) or is_on_windows_drive
+    is_users = entry in rules.settings.user_include and is_absolute
     files = [file for glob in globs for file in _matching(rules, glob, is_users)]
     for file in files:
         rules.add("included", file, dialect_of(file), users_own=is_users)
@@ -131,8 +133,10 @@ def _matching(rules: Rules, glob: str, trusted: bool) -> list[str]:
     rules.reader.cut_short += walker.cut_short
     if len(walker.watched) <= _MOST_WATCHED_FOLDERS:  # past that, a refresh finds new files
         rules.reader.watched.update(walker.watched)
-    return [
-        file
-        for file in found
-        if file == folder or (is_rule_file(file) and matches(rest, file[len(folder) + 1 :]))
-    ]
+    is_caseless = spelling.ignores_case(folder)
+
+    def is_wanted(file: str) -> bool:
+        relative = system.within(file, folder) or ""
+        return is_rule_file(file) and matches(rest, spelling.loosen(relative, folder, is_caseless))
+
+    return [file for file in found if file == folder or is_wanted(file)]

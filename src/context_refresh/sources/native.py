@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.fastjson import list_at
 from context_refresh.base.files import UnreadableError, is_rule_file
 from context_refresh.base.places import from_home
@@ -29,7 +29,8 @@ class Native:
         project = rules.project
         upward = system.upward(project.start)
         self.folders = [step for step in upward if system.within(step, project.root) is not None]
-        self.above = upward[len(self.folders) :] if traits.reads_above_project else []
+        above = upward[len(self.folders) :] if traits.reads_above_project else []
+        self.above = [step for step in above if step != system.top_of(step)]
         if project.checkout != project.root:  # a worktree inside the main checkout has its own
             self.above = [s for s in self.above if system.within(s, project.checkout) is None]
         self.names = [*self._names_in_use(), *traits.local_names]
@@ -70,7 +71,8 @@ class Native:
         """A file above the project is not the repository's, but it can reach nothing else."""
         if self.rules.reader.exists(file):
             real = system.resolve(file)
-            if real not in map(system.resolve, self.traits.user_instructions):
+            users = map(system.resolve, self.traits.user_instructions)
+            if not any(spelling.is_same(real, path) for path in users):
                 is_beside = system.parent(real) == system.parent(file)
                 self.rules.reader.folders.append(real if is_beside else file)
                 self._add_path(file)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from context_refresh.base import places, system
+from context_refresh.base import places, spelling, system
 from context_refresh.model import Project
 
 
 def find_project(folder: str) -> Project:
-    start = system.resolve(folder)
+    """Return the project, with its folders spelt as they are on the disk."""
+    start = _real(folder)
     home, user_folder = system.resolve(system.home()), places.user_folder()
     # The home folder is a project only for a conversation that starts in it.
-    steps = [step for step in system.upward(start) if system.within(home, step) is None]
+    steps = [step for step in system.upward(start) if spelling.within(home, step) is None]
+    if system.WINDOWS and start == system.top_of(start):  # and so is the root of home's drive
+        steps = [start]
     marked = [
         step
         for step in steps
-        if system.is_folder(f"{step}/.claude") and f"{step}/.claude" != user_folder
+        if system.is_folder(f"{step}/.claude")
+        and not spelling.is_same(f"{step}/.claude", user_folder)
     ]
     top = next((step for step in steps if system.exists(f"{step}/.git")), "")
     root = top or (marked[0] if marked else start)
@@ -22,30 +26,40 @@ def find_project(folder: str) -> Project:
 
     # Every folder down to the start counts, so that a .claude/ made later is noticed.
     homes = [step for step in reversed(steps) if system.within(step, root) is not None]
-    homes = [step for step in homes if f"{step}/.claude" != user_folder]
+    homes = [step for step in homes if not spelling.is_same(f"{step}/.claude", user_folder)]
     has_own = any(system.exists(f"{root}/.claude/{name}") for name in ("context", "config.json"))
     if checkout != root and not has_own:
         homes = [checkout, *homes]
     head = f"{git_folder}/HEAD" if git_folder else ""
     return Project(
-        root=root, start=start, checkout=checkout, homes=homes, user_folder=user_folder, head=head
+        root=root,
+        start=start,
+        checkout=checkout,
+        homes=homes,
+        user_folder=user_folder,
+        head=head,
+        ignores_case=spelling.ignores_case(root),
     )
+
+
+def _real(path: str) -> str:
+    return spelling.as_stored(system.resolve(system.absolute(path)))
 
 
 def _git_folders(root: str) -> tuple[str, str]:
     """Return git's own folder for this working tree, and the main checkout."""
-    marker = f"{root}/.git"
+    marker = system.absolute(".git", root)
     if system.is_folder(marker):
         return marker, root
     pointer = _first_line(marker)
     if not pointer.startswith("gitdir:"):
         return "", root
-    git_folder = system.resolve(system.absolute(pointer[len("gitdir:") :].strip(), root))
+    git_folder = _real(system.absolute(pointer[len("gitdir:") :].strip(), root))
     common = system.parent(system.parent(git_folder))
     # An unpacked archive can hold any .git file; only a real worktree is pointed back at.
-    back = system.resolve(system.absolute(_first_line(f"{git_folder}/gitdir"), git_folder))
+    back = _real(system.absolute(_first_line(f"{git_folder}/gitdir"), git_folder))
     is_worktree = back == marker and system.basename(common) == ".git"
-    return git_folder, system.parent(common) if is_worktree else root
+    return git_folder, system.absolute("..", common) if is_worktree else root
 
 
 def read_branch(project: Project) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.files import MAX_FILES, UnreadableError
 from context_refresh.base.text import one_line
 from context_refresh.config.load import shown_path
@@ -144,7 +144,8 @@ class Rules:
         from context_refresh.base.globs import covers
 
         forms = {path.lower(), path.lower().rpartition(".claude/context/")[2]}
-        return covers(globs, forms)
+        folder = self.project.root
+        return covers(globs, (spelling.loosen(form, folder, False) for form in forms))
 
 
 def limit_to_folder(item: Item, folder: str) -> None:

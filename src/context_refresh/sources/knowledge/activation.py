@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from context_refresh.base import spelling
 from context_refresh.base.text import one_line
 from context_refresh.base.words import mentions, searchable, words
 from context_refresh.model import make_item
@@ -125,9 +126,10 @@ class Activation:
     def _names_path(self, source: Source) -> bool:
         from context_refresh.base.globs import matches
 
-        root = f"{self.space.project.root}/"
-        names = (name.removeprefix(root).removeprefix("./") for name in _paths_in(self.task.text))
-        paths = {name.partition(":")[0] for name in names}
+        root, is_caseless = self.space.project.root, self.space.project.ignores_case
+        written = (name.replace("\\", "/") for name in _paths_in(self.task.text))
+        names = ((spelling.within(name, root) or name).removeprefix("./") for name in written)
+        paths = {spelling.loosen(name.partition(":")[0], root, is_caseless) for name in names}
         globs = self.globs_of(source)
         fitting = ([glob for glob in globs if matches(glob.lstrip("!"), path)] for path in paths)
         return any(found and not found[-1].startswith("!") for found in fitting)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.model import Record
 from context_refresh.sources.knowledge.documents import Resource
 
@@ -66,7 +66,7 @@ def locate(shelf: Shelf, contract: Contract, name: str) -> tuple[str, bool]:
     found = next((path for path in paths if system.exists(path)), "")
     # The repository can supply a source of the user's agent, and that one is guarded as ever.
     checkouts = (space.project.root, space.project.checkout)
-    is_own = system.within(found, own) or all(system.within(found, c) is None for c in checkouts)
+    is_own = system.within(found, own) or all(spelling.within(found, c) is None for c in checkouts)
     return found, contract.trusted and bool(is_own)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.files import UnreadableError
 from context_refresh.base.text import one_line
 from context_refresh.model import Problem
@@ -79,7 +79,7 @@ class Workspace:
 
     def is_inside(self, path: str) -> bool:
         real = system.resolve(path)
-        return any(system.within(real, folder) is not None for folder in self.reader.folders)
+        return any(spelling.within(real, folder) is not None for folder in self.reader.folders)
 
     def document(self, resource: Resource) -> Document | None:
         """Return a file's sections, or None and set its `error`."""

@@ -1,0 +1,124 @@
+"""A project on a file system that ignores case and Unicode form, whichever one the tests are on."""
+
+import os
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+from context_refresh.base import spelling, system
+from context_refresh.base.globs import covers
+from context_refresh.config.settings import Settings
+from context_refresh.memory.conversation import Memory
+from context_refresh.memory.location import database_path
+from context_refresh.memory.respelt import other_stems
+from context_refresh.sources.project import find_project
+
+STORED = "Code/Shop caf\u00e9"
+OTHERS = ["code/shop caf\u00e9", "CODE/Shop cafe\u0301"]
+
+
+class Lenient:
+    """Stands in for the file calls, and finds a name below `top` by any spelling."""
+
+    def __init__(self, top):
+        self.top = f"{top}/"
+
+    def __getattr__(self, name):
+        return getattr(os, name)
+
+    def stat(self, path, **options):
+        return os.stat(self.find(path), **options)
+
+    def listdir(self, path):
+        return os.listdir(self.find(path))
+
+    def find(self, path):
+        def key(name):
+            return unicodedata.normalize("NFD", name).casefold()
+
+        if not path.startswith(self.top):
+            return path
+        found = Path(self.top)
+        for name in path.removeprefix(self.top).split("/"):
+            found /= {key(entry): entry for entry in os.listdir(found)}.get(key(name), name)
+        return found
+
+
+@pytest.fixture
+def top(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONTEXT_REFRESH_DATA_DIR", str(tmp_path / "data"))
+    (tmp_path / STORED / ".git").mkdir(parents=True)
+    return tmp_path.resolve().as_posix()
+
+
+@pytest.fixture
+def lenient(top, monkeypatch):
+    monkeypatch.setattr(system, "native", Lenient(top))
+    monkeypatch.setattr(system, "resolve", lambda path: path)  # as on macOS, it keeps the spelling
+
+
+def memory_of(checkout):
+    return Memory(checkout, "one", Settings(), 1_800_000_000)
+
+
+def pin_as_typed(checkout, text):
+    """Store a pin as earlier releases did: under the path as it is written."""
+    with memory_of(checkout) as memory:
+        memory.pin(text)
+    return Path(database_path(checkout))
+
+
+def pins(memory):
+    return sorted(item.text for item in memory.items())
+
+
+@pytest.mark.parametrize("other", OTHERS)
+def test_any_spelling_leads_to_the_one_project(top, lenient, other):
+    project = find_project(f"{top}/{other}")
+    assert project.checkout == f"{top}/{STORED}"
+    relative = spelling.within(f"{top}/{other}/DB/cafe\u0301.sql", project.root)
+    assert covers(
+        ["db/caf\u00e9.*"], [spelling.loosen(relative, project.root, project.ignores_case)]
+    )
+
+
+def test_what_each_spelling_stored_becomes_one_memory(top, lenient):
+    for number, name in enumerate([STORED, *OTHERS]):
+        file = pin_as_typed(f"{top}/{name}", f"pin {number}")
+    assert len(list(file.parent.glob("*.sqlite"))) == 3
+    with memory_of(f"{top}/{STORED}") as memory:
+        assert pins(memory) == ["pin 0", "pin 1", "pin 2"]
+    assert (memory.problems, len(list(file.parent.glob("*.sqlite")))) == ([], 1)
+
+
+def test_an_unlikely_spelling_is_found_once_it_is_used(top, lenient):
+    typed = f"{top}/cOdE/sHop caf\u00e9"
+    pin_as_typed(typed, "deploy on Tuesdays")
+    with memory_of(f"{top}/{STORED}") as memory:
+        memory.take_over(other_stems(memory.checkout, [f"{typed}/src"]))
+        assert pins(memory) == ["deploy on Tuesdays"]
+
+
+def test_forgetting_reaches_another_spellings_files(top, lenient, stored):
+    file = pin_as_typed(f"{top}/{OTHERS[0]}", "deploy on Tuesdays")
+    Path(f"{file}.damaged-1").write_bytes(file.read_bytes())
+    with memory_of(f"{top}/{STORED}") as memory:
+        memory.forget_all({})
+    assert b"tuesdays" not in stored()
+
+
+def test_a_file_that_cannot_be_read_yet_is_kept(top, lenient):
+    with memory_of(f"{top}/{OTHERS[0]}") as newer:
+        newer.write(lambda store: store.rows("PRAGMA user_version = 99"))
+    with memory_of(f"{top}/{STORED}") as memory:
+        (problem,) = memory.problems
+    assert "newer version" in problem.message
+    assert Path(problem.file).exists()
+
+
+def test_another_project_of_the_same_name_keeps_its_memory(top, lenient):
+    file = pin_as_typed(f"{top}/Other/Shop caf\u00e9", "deploy on Tuesdays")
+    with memory_of(f"{top}/{STORED}") as memory:
+        assert pins(memory) == []
+    assert file.exists()
