@@ -181,10 +181,7 @@ class Database:
                 self._connection.execute("PRAGMA busy_timeout = 0")
             message = "locked by another program, so memory was not updated"
             self.report(message, "close the program that has it open, and try again")
-        elif isinstance(error, (DamageError, UnicodeDecodeError, sqlite.IntegrityError)) or any(
-            sign in (cause or "decode")
-            for sign in _DAMAGE  # 3.9 drops a message it can't decode
-        ):
+        elif _is_damage(error, cause):
             return self._set_aside()
         else:
             fix = "free some space, make it writable, or move it with CONTEXT_REFRESH_DATA_DIR"
@@ -228,6 +225,14 @@ class Database:
         message = f"damaged, so it was set aside as {system.basename(aside)}; a new file has {kept}"
         self.report(message, "pin again what is missing, or run context-refresh memory import FILE")
         return True
+
+
+def _is_damage(error: Exception, cause: str) -> bool:
+    if isinstance(error, FileExistsError):  # Windows words it as SQLite does a second table
+        return False
+    if isinstance(error, (DamageError, UnicodeDecodeError, sqlite.IntegrityError)):
+        return True
+    return not cause or any(sign in cause for sign in _DAMAGE)  # 3.9 drops what it can't decode
 
 
 def _version(connection: sqlite.Connection) -> int:
