@@ -114,6 +114,8 @@ def paths(line: str, is_powershell: bool = False) -> list[str]:
     found: dict[str, None] = {}
     folders: list[tuple[tuple[int, ...], str]] = [((), "")]  # a `cd` ends with its subshell
     for command in _unwrapped(line, _parser(is_powershell)):
+        if _script_of(command):
+            command.words = []
         if command.is_powershell:
             from context_refresh.base import powershell
 
@@ -149,7 +151,8 @@ def _unwrapped(
         command.words = command.words[_program_index(command.words) :]
         script = _script_of(command) if shells < _MAX_SHELLS_IN_SHELLS else None
         if script is not None:
-            command.words = []
+            if script[1] is parse:  # a rule may be about `iex` or `cmd /c` itself, so those stay
+                command.words = []
             yield from _unwrapped(*script, (*command.scope, -number), shells + 1)
         yield command
 
