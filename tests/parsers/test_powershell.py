@@ -93,6 +93,7 @@ def test_a_command_is_seen_through_what_surrounds_it(line):
         "@{ git = 1 }",
         "switch ($a) { git { 1 } }",
         "[git]::commit()",
+        "[Flags()] enum Tools { git = 1 }",
         "function git { }",
         "Get-Command git",
         "npm --% run ; git commit",
@@ -210,3 +211,7 @@ def test_a_huge_line_keeps_what_comes_first(piece):
     line = "cat a.py; " + piece * (2**20 // len(piece))
     assert commands(line)[0] == ["cat", "a.py"]
     assert paths(line)[0] == "a.py"
+
+
+def test_inner_shells_share_one_limit():
+    assert len(commands(f"cmd /c '{'a&' * 4000}';" * 100)) == 5000

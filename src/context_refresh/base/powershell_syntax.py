@@ -20,7 +20,7 @@ _GAP = re.compile(r"[^\S\n]+|`\r?\n|#[^\n]*|<#.*?(?:#>|\Z)", re.DOTALL)
 _KEYWORD = re.compile(
     r"(?:if|elseif|else|foreach|for|while|do|until|switch|try|catch|finally|trap|function|filter"
     r"|param|dynamicparam|begin|process|end|class|enum|using|return|throw|exit|break|continue"
-    r"|:\w+)(?![^\s;({)}])",
+    r"|clean|data|:\w+)(?![^\s;({)}])",
     re.IGNORECASE,
 )
 _CALL = re.compile(rf"&(?!&)|\.(?=[\s$({{{_QUOTES}])")
@@ -104,7 +104,7 @@ class _Scanner:
                 is_attribute = character == "(" and closer == "]"
                 has_labels = is_body and keyword in _BEFORE_LABELS
                 self._read_nested(has_labels or is_attribute or character == "[")
-                if is_body or keyword == "param":
+                if is_body or keyword == "param" or (character == "[" and self._is_at_keyword()):
                     break
             elif self._read_enclosed() is None:
                 term = self._take(_TERM)
@@ -114,6 +114,10 @@ class _Scanner:
         if command.files:
             self.found.append(command)
         return False
+
+    def _is_at_keyword(self) -> bool:
+        """An attribute may come before one, as in `[Flags()] enum`."""
+        return self._skip_gaps() and bool(_KEYWORD.match(self.text, self.position))
 
     def _read_file_method(self) -> bool:
         """Read `[IO.File]::WriteAllText('a', …)` as a command whose one operand is the file."""

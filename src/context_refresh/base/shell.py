@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_PATHS = 200
 
 _MAX_PATH_LENGTH = 4096
+_MAX_READ = 5000  # commands in all, since each inner shell has its own limit of steps
 _MAX_COMMANDS = 200  # that a pattern is tried on
 _MAX_COMPARED = 2000  # characters of each
 _MAX_SHELLS_IN_SHELLS = 4
@@ -64,7 +65,7 @@ class CommandLine:
     def __init__(self, line: str, is_powershell: bool = False) -> None:
         self._whole = line.strip()[:_MAX_COMPARED]
         self._is_powershell = is_powershell
-        self._commands = list(_unwrapped(line, _parser(is_powershell)))
+        self._commands = list(_read(line, is_powershell))
         self._as_written: list[str] = []
         self._with_lower_program: list[str] = []
         self._all_lower: list[str] = []
@@ -106,14 +107,14 @@ class CommandLine:
 
 def commands(line: str, is_powershell: bool = False) -> list[list[str]]:
     """Return each simple command as its unquoted words, starting with the program's bare name."""
-    return list(filter(None, map(_as_run, _unwrapped(line, _parser(is_powershell)))))
+    return list(filter(None, map(_as_run, _read(line, is_powershell))))
 
 
 def paths(line: str, is_powershell: bool = False) -> list[str]:
     """Return the words that may name files, each once, as seen from where the line starts."""
     found: dict[str, None] = {}
     folders: list[tuple[tuple[int, ...], str]] = [((), "")]  # a `cd` ends with its subshell
-    for command in _unwrapped(line, _parser(is_powershell)):
+    for command in _read(line, is_powershell):
         if _script_of(command):
             command.words = []
         if command.is_powershell:
@@ -135,12 +136,14 @@ def paths(line: str, is_powershell: bool = False) -> list[str]:
     return list(found)
 
 
-def _parser(is_powershell: bool) -> Parser:
-    if not is_powershell:
-        return parse
-    from context_refresh.base import powershell_syntax
+def _read(line: str, is_powershell: bool) -> Iterator[Command]:
+    parser: Parser = parse
+    if is_powershell:
+        from context_refresh.base import powershell_syntax
 
-    return powershell_syntax.parse
+        parser = powershell_syntax.parse
+    for _, command in zip(range(_MAX_READ), _unwrapped(line, parser)):
+        yield command
 
 
 def _unwrapped(
