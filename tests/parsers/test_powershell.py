@@ -214,4 +214,4 @@ def test_a_huge_line_keeps_what_comes_first(piece):
 
 
 def test_inner_shells_share_one_limit():
-    assert len(commands(f"cmd /c '{'a&' * 4000}';" * 100)) == 5000
+    assert 4000 < commands(f"cmd /c '{'a&' * 4000}';" * 100).count(["a"]) < 40_000

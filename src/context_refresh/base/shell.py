@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 MAX_PATHS = 200
 
 _MAX_PATH_LENGTH = 4096
-_MAX_READ = 5000  # commands in all, since each inner shell has its own limit of steps
 _MAX_COMMANDS = 200  # that a pattern is tried on
 _MAX_COMPARED = 2000  # characters of each
 _MAX_SHELLS_IN_SHELLS = 4
+_MAX_INNER_TEXT = 50_000  # each inner shell has its own limit of steps, so past this none is read
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
 _WRITERS = ("tee", "mv", "cp", "rm", "patch", "truncate")
@@ -142,18 +142,19 @@ def _read(line: str, is_powershell: bool) -> Iterator[Command]:
         from context_refresh.base import powershell_syntax
 
         parser = powershell_syntax.parse
-    for _, command in zip(range(_MAX_READ), _unwrapped(line, parser)):
-        yield command
+    return _unwrapped(line, parser)
 
 
 def _unwrapped(
     line: str, parser: Parser, scope: tuple[int, ...] = (), shells: int = 0
 ) -> Iterator[Command]:
     """Yield the commands without their wrappers, and those of `sh -c` in its place."""
+    room = _MAX_INNER_TEXT if shells < _MAX_SHELLS_IN_SHELLS else 0
     for number, command in enumerate(parser(line, scope)):
         command.words = command.words[_program_index(command.words) :]
-        script = _script_of(command) if shells < _MAX_SHELLS_IN_SHELLS else None
+        script = _script_of(command) if room > 0 else None
         if script is not None:
+            room -= len(script[0])
             if script[1] is parse:  # a rule may be about `iex` or `cmd /c` itself, so those stay
                 command.words = []
             yield from _unwrapped(*script, (*command.scope, -number), shells + 1)
