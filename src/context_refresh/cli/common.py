@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from context_refresh import hosts
-from context_refresh.base import system
+from context_refresh.base import spelling, system
 from context_refresh.base.files import Reader
 from context_refresh.base.text import printable
 from context_refresh.config.load import load_settings
@@ -62,7 +62,7 @@ def find_session(project: Project, session: str | None) -> str | None:
     if session:
         return session
     running = archive.read_conversation(hosts.running_session())
-    if running and running.ledger.checkout == project.checkout:
+    if running and spelling.is_same(running.ledger.checkout, project.checkout):
         return running.ledger.session
     latest = next(archive.conversations_of(project.checkout), None)
     return latest.ledger.session if latest else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.base import places, system
+from context_refresh.base import places, spelling, system
 from context_refresh.base.text import version_of
 from context_refresh.ledger.store import SHELVES, Conversation, StateError, conversation_folder
 from context_refresh.model import MAIN
@@ -34,7 +34,7 @@ def conversations_of(checkout: str) -> Iterator[Conversation]:
     folders = [f"{shelf}/{name}" for name in system.names_in(shelf)]
     for folder in sorted(folders, key=_modified, reverse=True):
         conversation = _read(folder)
-        if conversation and conversation.ledger.checkout == checkout:
+        if conversation and spelling.is_same(conversation.ledger.checkout, checkout):
             yield conversation
 
 
