@@ -137,7 +137,12 @@ class Chat:
         return subprocess.Popen(self.project.runner(command), env=self.env, cwd=self.cwd, **pipes)
 
     def launch(self, event, tool=""):
-        return [self.spawn(command) for command in commands_for(event, tool)]
+        commands = commands_for(event, tool)
+        if os.name == "nt":  # a process is dear there, and a prompt's spare hooks do nothing
+            spare = self.project.state.glob(f"conversations/{self.session}/idle.prompt.*")
+            endings = [f"claude prompt {path.suffix[1:]};" for path in spare]
+            commands = [c for c in commands if not any(ending in c for ending in endings)]
+        return [self.spawn(command) for command in commands]
 
     def send(self, event, data, tool=""):
         """Run an event's hooks side by side on these bytes."""
