@@ -12,6 +12,7 @@ from context_refresh.config.settings import Settings
 from context_refresh.memory.conversation import Memory
 from context_refresh.memory.location import database_path
 from context_refresh.memory.respelt import other_stems
+from context_refresh.model import Entry
 from context_refresh.sources.project import find_project
 
 STORED = "Code/Shop caf\u00e9"
@@ -106,6 +107,28 @@ def test_forgetting_reaches_another_spellings_files(top, lenient, stored):
     with memory_of(f"{top}/{STORED}") as memory:
         memory.forget_all({})
     assert b"tuesdays" not in stored()
+
+
+def test_a_lone_file_keeps_its_ids_and_the_users_files_beside_it_stay(top, lenient):
+    file = pin_as_typed(f"{top}/{OTHERS[0]}", "deploy on Tuesdays")
+    backup, identity = Path(f"{file}.bak"), file.stat().st_ino
+    backup.write_text("mine")
+    with memory_of(f"{top}/{STORED}") as memory:
+        assert pins(memory) == ["deploy on Tuesdays"]
+    assert Path(database_path(memory.checkout)).stat().st_ino == identity
+    assert (file.exists(), backup.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("further", [STORED, OTHERS[0]])
+def test_of_a_conversation_in_both_files_the_longer_record_is_kept(top, lenient, further):
+    said = ["Add a cart page.", "Never touch the billing tables.", "Always run the linter."]
+    rows = [Entry(kind="prompt", text=text, end=end) for end, text in enumerate(said, 1)]
+    for name in (STORED, OTHERS[0]):
+        with memory_of(f"{top}/{name}") as memory:
+            memory.capture(lambda at, name=name: rows if name == further else rows[:2])
+    with memory_of(f"{top}/{STORED}") as memory:
+        kept = [node.content for node in memory.notebook().nodes if node.kind == "instruction"]
+    assert kept == said[1:]
 
 
 def test_a_file_that_cannot_be_read_yet_is_kept(top, lenient):

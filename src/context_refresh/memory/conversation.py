@@ -58,37 +58,10 @@ class Memory:
     def take_over(self, stems: Sequence[str]) -> None:
         """Move into this file what the project has stored under other spellings of its path."""
         for stem in stems:
-            if self._merge(Database(f"{stem}.sqlite", self.problems)):
-                self._clear_away(stem)
+            from context_refresh.memory.merging import move_into
+
+            if move_into(self._database, stem, self.now):
                 self.mark_changed()
-
-    def _merge(self, other: Database) -> bool:
-        from context_refresh.memory import transfer
-
-        try:
-            document = other.read(lambda connection: transfer.export(Store(connection, self.now)))
-        finally:
-            other.close()
-        if document is None:
-            return not other.exists()
-
-        def job(store: Store) -> int:
-            store.announce()  # the user was told when the other file was made
-            return transfer.restore(store, document)
-
-        return self.write(job, durable=True) is not None
-
-    def _clear_away(self, stem: str) -> None:
-        folder, _, start = stem.rpartition("/")
-        for name in system.names_in(folder):
-            if name.startswith(f"{start}.sqlite{SET_ASIDE}"):  # kept, where forget_all looks
-                ending = name.removeprefix(f"{start}.sqlite")
-                try:
-                    system.native.replace(f"{folder}/{name}", self._database.path + ending)
-                except OSError:  # it is tried again the next time
-                    pass
-            elif name.startswith(f"{start}."):
-                system.remove(f"{folder}/{name}")
 
     def notebook(self) -> Notebook:
         found = self.read(lambda store: store.load(self.session))

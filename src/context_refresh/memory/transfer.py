@@ -9,6 +9,7 @@ from context_refresh.memory.store import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from context_refresh.memory.store import Store
@@ -69,7 +70,7 @@ def export(store: Store) -> dict[str, Any]:
     return {"version": VERSION, "nodes": nodes, "conversations": store.conversations()}
 
 
-def restore(store: Store, document: dict[str, Any]) -> int:
+def restore(store: Store, document: dict[str, Any], clean: Callable[[str], str] = mask) -> int:
     """Add a checked export's nodes that are not here yet, and return how many that was.
 
     They keep their ids unless one is taken. A conversation that still has nodes from the time of
@@ -84,7 +85,7 @@ def restore(store: Store, document: dict[str, Any]) -> int:
     has_goal = {node.session for node in present if node.kind == "goal"}
     pinned = {node.content for node in present if node.kind == "pin"}
     nodes = []
-    for node in map(_node_from, document["nodes"]):
+    for node in (_node_from(fields, clean) for fields in document["nodes"]):
         if node.session not in live and not (node.kind == "pin" and node.content in pinned):
             pinned |= {node.content} if node.kind == "pin" else set()
             nodes.append(node)
@@ -110,13 +111,13 @@ def restore(store: Store, document: dict[str, Any]) -> int:
     return len(nodes)
 
 
-def _node_from(fields: dict[str, Any]) -> Node:
-    node = Node(fields["id"], "", fields["kind"], mask(fields["content"]), fields["timestamp"])
+def _node_from(fields: dict[str, Any], clean: Callable[[str], str]) -> Node:
+    node = Node(fields["id"], "", fields["kind"], clean(fields["content"]), fields["timestamp"])
     for name in _FIELDS:
         value = fields[name]
         setattr(node, name, storable(value) if isinstance(value, str) else value)
     node.detail = {
-        key: mask(value) if key in ("rationale", "impact", "reverses") else value
+        key: clean(value) if key in ("rationale", "impact", "reverses") else value
         for key, value in fields["detail"].items()
     }
     return node
