@@ -119,7 +119,9 @@ def refresh(chat: Chat) -> object:
 
 def usual_cases(folder: Path) -> Iterator[Case]:
     small = project_with(folder)
-    yield Case("quiet prompt", chat_in(small), quiet_prompt)
+    yield Case("quiet prompt, 2 KB of rules", chat_in(project_with(folder, 2000, 2)), quiet_prompt)
+    yield Case("quiet prompt, 8 KB", chat_in(small), quiet_prompt)
+    yield Case("quiet prompt, 36 KB", chat_in(project_with(folder, 36_000)), quiet_prompt)
     yield Case("quiet tool call, 30 KB result", chat_in(small), quiet_call)
     yield Case("before a tool call", chat_in(small), lambda c: c.before("Bash", command=COMMAND))
     yield Case("end of a turn", chat_in(small), Chat.stop)

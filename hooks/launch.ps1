@@ -66,9 +66,21 @@ function Write-NoPython {
     '{"systemMessage":"context-refresh is off: ' + $cause + '.\nFix: ' + $fix + '"}'
 }
 
+# A prompt's spare hook wakes if the rules have changed, since they may now need more parts.
+function Test-Idle {
+    $marker, $list = "$conversation/idle.$EventName.$Role", "$conversation/watched"
+    if ($EventName -eq 'prompt' -and (Test-Path -LiteralPath $marker) -and (Test-Path -LiteralPath $list)) {
+        $since = (Get-Item -Force -LiteralPath $list).LastWriteTimeUtc
+        $files = @(Get-Content -LiteralPath $list -Encoding UTF8)
+        $found = Get-Item -Force -LiteralPath $files
+        if ($found | Where-Object { $_.LastWriteTimeUtc -gt $since }) { return $false }
+    }
+    Test-Path -LiteralPath $marker
+}
+
 $python = ''
 if (Test-Own $state) {
-    if (Test-Path -LiteralPath "$conversation/idle.$EventName.$Role") { exit 0 }
+    if (Test-Idle) { exit 0 }
     if (Test-Own "$state/python") {
         $lines = @(Get-Content -LiteralPath "$state/python" -Encoding UTF8)
         if ($lines[0] -ceq $askedFor) { $python = "$($lines[1])" }

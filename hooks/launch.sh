@@ -18,10 +18,22 @@ case ${CLAUDE_CODE_SESSION_ID-} in
 '' | *[!A-Za-z0-9-]*) conversation=$state/conversations/shared ;;
 *) conversation=$state/conversations/$CLAUDE_CODE_SESSION_ID ;;
 esac
+[ "$host" = statusline ] && conversation=$state/conversations/statusline
+
+# A prompt's spare hook wakes if the rules have changed, since they may now need more parts.
+is_idle() {
+    [ -e "$conversation/idle.$event.$role" ] || return 1
+    [ "$event" = prompt ] && [ -r "$conversation/watched" ] || return 0
+    # shellcheck disable=SC2094,SC3013
+    while IFS= read -r file; do
+        [ "$file" -nt "$conversation/watched" ] && return 1
+    done <"$conversation/watched"
+    [ -e "$conversation/idle.$event.$role" ] # the first hook may have seen the change meanwhile
+}
 
 # In a shared temp folder, another user could have put these files there.
 if [ -O "$state" ]; then
-    [ -e "$conversation/idle.$event.$role" ] && exit 0
+    is_idle && exit 0
     if [ -O "$state/python" ] && [ -r "$state/python" ]; then
         { IFS= read -r asked_for && IFS= read -r python; } <"$state/python"
         [ "$asked_for" = "${CONTEXT_REFRESH_PYTHON-}" ] || python=''

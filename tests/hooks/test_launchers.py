@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 
 import pytest
 
@@ -106,6 +107,25 @@ def test_a_hook_with_nothing_to_do_starts_no_python(shell, project):
     chat.prompt(), chat.before("Bash", command="ls"), chat.bash()
     started = [line.rpartition(" claude ")[2] for line in log.read_text().splitlines()]
     assert started == ["prompt 1", "after_tools alone"]
+
+
+def test_spare_hooks_wake_for_rules_that_have_grown_since_the_last_event(shell, project):
+    chat = project.start_chat()
+    time.sleep(1)  # bash 3.2 compares whole seconds
+    lines = write_rules(project, 36_000, 4)
+    answer = chat.in_turn([5, 4, 3, 2, 1], "UserPromptSubmit", prompt="go on")
+    assert_each_once(lines, answer.to_model)
+    assert "to come" not in answer.shown
+
+
+@pytest.mark.parametrize("shell", POSIX_SHELLS, indirect=True)
+def test_with_no_python_the_status_line_looks_once_and_leaves_the_warning_to_a_hook(shell, project):
+    log = project.home / "runs"
+    with_programs(project, ("mkdir", "sh"), python3=f'echo run >>"{log}"')
+    chat = Chat(project, project.root)
+    assert [chat.spawn(STATUS_LINE).communicate()[0] for _ in range(3)] == [b""] * 3
+    assert log.read_text() == "run\n"
+    assert "no Python" in chat.prompt().shown
 
 
 def test_a_plugin_folder_that_is_gone_blocks_nothing(shell, project, monkeypatch):

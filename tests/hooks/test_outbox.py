@@ -182,13 +182,43 @@ def test_of_a_delivery_only_the_lost_part_is_sent_again(project):
     assert len(re.findall("^key", arrived, re.MULTILINE)) < 1.1 * len(lines)
 
 
-def test_rules_that_outgrow_the_hooks_that_are_awake_finish_with_the_next_steps(project):
+def test_a_long_file_that_is_no_rule_finishes_with_the_next_steps(project):
+    lines = write_rules(project, 36_000, 1)
+    (project.root / ".claude/context/rule0.yml").rename(project.root / "style.yml")
     chat = project.start_chat()
-    lines = write_rules(project, 36_000, 4)
-    first = chat.in_turn([5, 4, 3, 2, 1], PROMPT, prompt="go on")
+    first = chat.in_turn([5, 4, 3, 2, 1], PROMPT, prompt="refresh context from style.yml")
     assert "3 more parts to come" in first.shown
     assert_each_once(lines, f"{first.to_model}\n{steps(chat, 3)}")
-    assert_each_once(lines, chat.prompt("refresh context").to_model)
+
+
+def test_a_rewind_in_the_middle_of_a_delivery_brings_all_of_it_again(project):
+    project.rule("rule0.yml", "Short, so far.")
+    chat = project.start_chat()
+    chat.prompt()
+    earlier = chat.last_row
+    chat.prompt()
+    lines = write_rules(project, 30_000, 1)
+    assert lines[0] in chat.bash().to_model
+    chat.last_row = earlier
+    assert set(lines) <= set(f"{chat.prompt().to_model}\n{steps(chat)}".split("\n"))
+
+
+def test_a_rule_that_the_conversations_end_cut_short_comes_whole_on_resume(project):
+    lines = write_rules(project, 30_000, 1)
+    project.rule("rule0.yml", "# paths: db/**\n" + "\n".join(lines))
+    chat = project.start_chat()
+    assert lines[0] in chat.read("db/a.sql").to_model
+    chat.event("SessionEnd", reason="other")
+    assert_each_once(lines, chat.start("resume").to_model)
+
+
+def test_forgetting_leaves_a_delivery_with_no_memory_in_it_alone(project):
+    chat = project.start_chat()
+    chat.prompt("remember: use tabs")
+    lines = write_rules(project, 30_000, 1)
+    sent = chat.bash().to_model
+    assert project.cli("memory", "forget", "tabs").returncode == 0
+    assert_each_once(lines, f"{sent}\n{steps(chat)}")
 
 
 @pytest.mark.parametrize("order", [[1, 2, 3, 4, 5], [5, 4, 3, 2, 1], [3, 1, 5, 2, 4]])
@@ -255,7 +285,8 @@ def test_a_hook_killed_with_the_lock_and_its_part_in_hand_loses_nothing(
 
     after = chat.in_turn(sorted({1, 2, 4, 5} - {*earlier}), **REQUEST)
     assert_each_once(lines, "\n".join([*before.parts, *after.parts, *chat.bash().parts]))
-    assert project.json("status")["interaction_count"] == 2
+    status = project.json("status")
+    assert (status["interaction_count"], len(status["refresh_events"])) == (2, 2)
 
 
 @pytest.mark.parametrize("days", [-400, 400])
@@ -278,6 +309,9 @@ def test_python_started_directly_heeds_what_the_launchers_do(project):
     chat = project.start_chat()
     assert not chat.in_turn([2, 3, 4, 5], **REQUEST).parts
     assert chat.in_turn([1], **REQUEST).parts
+    chat.stop()
+    lines = write_rules(project, 36_000, 4)
+    assert_each_once(lines, chat.in_turn([5, 4, 3, 2, 1], **REQUEST).to_model)
     project.env["CONTEXT_REFRESH_DISABLE"] = "1"
     assert not chat.prompt("refresh context").parts
 

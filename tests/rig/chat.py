@@ -16,6 +16,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from context_refresh.ledger.siblings import is_idle
 from tests.rig.network import clean_path
 
 PLUGIN = Path(__file__).resolve().parents[2]
@@ -138,10 +139,10 @@ class Chat:
 
     def launch(self, event, tool=""):
         commands = commands_for(event, tool)
-        if os.name == "nt":  # a process is dear there, and a prompt's spare hooks do nothing
-            spare = self.project.state.glob(f"conversations/{self.session}/idle.prompt.*")
-            endings = [f"claude prompt {path.suffix[1:]};" for path in spare]
-            commands = [c for c in commands if not any(ending in c for ending in endings)]
+        if os.name == "nt" and event == "UserPromptSubmit":  # a process is dear under Wine
+            folder = (self.project.state / "conversations" / self.session).as_posix()
+            numbered = enumerate(commands, 1)
+            commands = [c for number, c in numbered if not is_idle(folder, "prompt", str(number))]
         return [self.spawn(command) for command in commands]
 
     def send(self, event, data, tool=""):

@@ -101,7 +101,8 @@ def forget(what: tuple[str, ...], everything: bool, folder: Path) -> None:
         raise click.UsageError("Give an id, some words, or --all.")
     with _opened(folder) as kept:
         forgotten = forget_all(kept) if everything else kept.forget(" ".join(what))
-        discard_waiting_text(kept.checkout)
+        if forgotten:
+            discard_waiting_text(kept.checkout)
         for text in forgotten:
             say(f"Forgotten: {one_line(text)}")
         if not forgotten and not kept.problems:

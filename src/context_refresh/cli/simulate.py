@@ -76,7 +76,7 @@ def simulate(folder: Path, host: str, transcript: Path | None, as_json: bool, **
         scene = Scene(event, adapter, conversation, seconds)
         scene.overrides = {"memory_enabled": False}
         scene.traits.keeps_last_delivery = False
-        reply = handle(scene, scene.hooks)
+        reply = handle(scene, for_all_hooks=True)
         if event.source == "startup":
             warn(scene.catalog.problems)
         elif reply.parts and not first_refresh.parts:

@@ -34,7 +34,7 @@ def answer_without_state(event: Event, host: Host, number: int, cause: str) -> R
         scene.traits.parts = 1
     if not is_opening:
         _assume_all_is_held(scene)
-    reply = handle(scene, scene.hooks)
+    reply = handle(scene, for_all_hooks=True)
     if number > 1:
         return Reply(parts=reply.parts[number - 1 :])
     if scene.settings.enabled and (_is_first_failure(event) or is_opening or reply.parts):

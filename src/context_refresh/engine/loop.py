@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _RETRY_AFTER = (1, 3, 7)  # prompts since the failure: waits of 1, 2 and 4
 
 
-def handle(scene: Scene, hooks: int = 1) -> Reply:
-    """Answer the scene's event with parts for this many hooks, changing its ledger in memory."""
+def handle(scene: Scene, for_all_hooks: bool = False) -> Reply:
+    """Answer the scene's event, changing its ledger in memory. A hook takes just its own part."""
     event, agent = scene.event, scene.agent
     _arrive(scene)
     moment = Moment(event=event, ledger=scene.ledger, agent=agent, settings=scene.settings)
@@ -28,7 +28,7 @@ def handle(scene: Scene, hooks: int = 1) -> Reply:
     if not scene.settings.enabled or not is_served:
         agent.started = agent.started and event.kind != "start"
         scene.ledger.enabled = scene.settings.enabled
-        agent.outbox = []
+        _abandon_outbox(scene)
         _count_prompt_hooks(scene)
         return Reply()
 
@@ -39,7 +39,7 @@ def handle(scene: Scene, hooks: int = 1) -> Reply:
     elif event.kind in ("before_compact", "end"):
         _capture(scene)
         if event.kind == "end":  # its subagents end with it
-            agent.outbox = []
+            _abandon_outbox(scene)
             scene.conversation.discard_parts()
         reply = Reply()
     else:
@@ -47,7 +47,8 @@ def handle(scene: Scene, hooks: int = 1) -> Reply:
     if agent.outbox and (event.can_inject or reply.hold) and not reply.parts:
         from context_refresh.ledger import outbox
 
-        reply.parts = outbox.take_up_to(hooks, scene.conversation, agent, event, scene.now)
+        count = scene.hooks() if for_all_hooks else 1
+        reply.parts = outbox.take_up_to(count, scene.conversation, agent, event, scene.now)
     return _leave(scene, reply)
 
 
@@ -80,8 +81,8 @@ def _step(scene: Scene, moment: Moment) -> Reply:
     if event.kind in ("start", "subagent_start"):
         from context_refresh.engine import openings
 
-        agent.outbox = []
         openings.prepare(scene, moment)
+        _abandon_outbox(scene)
     observe(scene, moment)
     if event.kind == "stop":
         _end_turn(scene, moment)
@@ -112,9 +113,16 @@ def _step(scene: Scene, moment: Moment) -> Reply:
     return reply
 
 
+def _abandon_outbox(scene: Scene) -> None:
+    if scene.agent.outbox:
+        from context_refresh.ledger import outbox
+
+        outbox.abandon(scene.agent)
+
+
 def _review_outbox(scene: Scene, moment: Moment) -> None:
     if moment.compacted:
-        scene.agent.outbox = []
+        _abandon_outbox(scene)
     elif scene.agent.outbox:
         from context_refresh.ledger import outbox
 
@@ -122,10 +130,8 @@ def _review_outbox(scene: Scene, moment: Moment) -> None:
 
 
 def _count_prompt_hooks(scene: Scene) -> None:
-    ledger, most = scene.ledger, scene.traits.parts
     left = sum(queued.parts - queued.taken for queued in scene.agent.outbox)
-    needed = max(scene.catalog.most_parts or most, left)
-    ledger.prompt_hooks = max(ledger.prompt_hooks, min(needed, most))
+    scene.ledger.prompt_hooks = min(max(scene.prompt_hooks(), left), scene.traits.parts)
 
 
 def _quiet(scene: Scene, moment: Moment) -> Reply:

@@ -59,7 +59,7 @@ def _take_over_from_parent(scene: Scene) -> None:
     vars(scene.ledger).update(inherited)
     # The fork's transcript repeats the parent's history, at other offsets.
     own = {"folder": scene.agent.folder, "offset": 0, "catching_up": True}
-    vars(scene.agent).update(vars(parent.ledger.main), **own, awaited=[], landed={}, outbox=[])
+    vars(scene.agent).update(vars(parent.ledger.main), **own, awaited=[], landed={})
     if scene.settings.memory_enabled:
         from context_refresh.engine import remember
 

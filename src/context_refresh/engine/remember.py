@@ -131,6 +131,10 @@ def command(scene: Scene, name: str, arguments: str) -> str:
         else:
             forgotten = forget_all(memory) if arguments == "--all" else memory.forget(arguments)
             lines = [f"Forgotten: {one_line(text)}" for text in forgotten]
+            if forgotten:
+                from context_refresh.ledger.archive import discard_waiting_text
+
+                discard_waiting_text(memory.checkout)
     scene.scan()
     lines += map(str, memory.problems)
     return "\n".join(lines) or "No single entry matches. /context-refresh:recall shows their ids."

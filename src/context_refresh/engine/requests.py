@@ -52,11 +52,8 @@ def _run(scene: Scene, name: str, arguments: str, by_user: bool) -> list[Due]:
         names = reports(scene, [name])
     elif name in ("recall", *_USERS_ALONE):
         from context_refresh.engine import remember
-        from context_refresh.ledger.archive import discard_waiting_text
 
         names = scene.offer([make_item("report", name, remember.command(scene, name, arguments))])
-        if name == "forget":
-            discard_waiting_text(scene.catalog.project.checkout)
     else:
         return []
     if by_user and name != "knowledge":

@@ -33,9 +33,6 @@ class Scene:
         self.now = now
         self.ledger = conversation.ledger
         self.agent = conversation.agent(event.agent)
-        self.hooks = self.traits.parts if event.kind in SHARED_EVENTS else 1  # one for each part
-        if event.kind == "prompt":
-            self.hooks = self.ledger.prompt_hooks or self.hooks
         self.has_texts = False
         self.extras: dict[str, Item] = {}  # made for this event, and in no catalog
         self.overrides: dict[str, object] = {}  # settings that a simulation fixes
@@ -84,6 +81,15 @@ class Scene:
 
     def versions(self) -> dict[str, str]:
         return {name: item.version for name, item in self.agents_items().items()}
+
+    def hooks(self) -> int:
+        """Return how many hooks this event has, and so how many parts it carries."""
+        if self.event.kind == "prompt" and self.conversation.folder:
+            return self.prompt_hooks()
+        return self.traits.parts if self.event.kind in SHARED_EVENTS else 1
+
+    def prompt_hooks(self) -> int:
+        return max(self.ledger.prompt_hooks, self.catalog.most_parts or self.traits.parts)
 
     def is_guarded(self) -> bool:
         """Tell whether any rule of this conversation could hold a tool call."""

@@ -84,7 +84,7 @@ def send(scene: Scene, dues: list[Due], choice: Choice, hold: bool) -> Reply:
         pieces=pieces,
         unreadable=choice.unreadable,
         tokens=sum(count_tokens(render.text_of(part)) for part in parts),
-        parts_left=max(0, len(parts) - scene.hooks),
+        parts_left=max(0, len(parts) - scene.hooks()),
     )
     return Reply(notice=_shown(scene, notice, first), hold=hold)
 

@@ -34,7 +34,7 @@ def deliveries(conversation: Conversation) -> list[dict[str, Any]]:
         if earlier and "part_of" in row:
             earlier["scope"] = list(dict.fromkeys(earlier["scope"] + row["scope"]))
             earlier["tokens"] += row["tokens"]
-        elif earlier:  # lost, or logged by a hook that was killed, so that its number is used again
+        elif earlier:  # lost, or its number is used again after damaged state
             earlier["success"] = False
         if "delivery" in row:
             latest[key] = dict(row)

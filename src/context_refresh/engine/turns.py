@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from context_refresh.hosts.protocol import Host
     from context_refresh.ledger.store import Conversation
     from context_refresh.model import Event
+    from context_refresh.state import Catalog
 
 
 def answer_in_turn(
@@ -65,4 +66,18 @@ def _run_engine(event: Event, host: Host, conversation: Conversation) -> Reply:
     if ledger.prompt_hooks != had_hooks:
         for number in range(2, scene.traits.parts + 1):
             siblings.set_idle(folder, "prompt", str(number), number > ledger.prompt_hooks)
+    has_spares = ledger.prompt_hooks < scene.traits.parts
+    if has_spares and scene.has_texts and scene.agent.folder == ledger.main.folder:
+        siblings.watch(folder, _where_rules_grow(scene.catalog))
     return reply
+
+
+def _where_rules_grow(catalog: Catalog) -> dict[str, str]:
+    """Most watched paths do not exist, and each would cost every spare hook's shell some time."""
+    core = {item.file for item in catalog.items if item.tier == "core"}
+    likely = (f"{catalog.project.root}/CLAUDE.md", "/.claude/context", "/.claude/rules")
+    return {
+        path: stamp
+        for path, stamp in catalog.watched.items()
+        if path not in core and (stamp or path.endswith(likely))
+    }

@@ -46,7 +46,7 @@ def held_by(session: str, agent: str = MAIN) -> dict[str, str]:
 def discard_waiting_text(checkout: str) -> None:
     """After a `forget`: a delivery that is under way may quote what was forgotten."""
     for conversation in conversations_of(checkout):
-        conversation.discard_parts()
+        conversation.discard_parts(holding=(b'"memory:', b'"report:'))
 
 
 def cache_folder(root: str) -> str:

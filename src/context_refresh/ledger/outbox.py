@@ -36,6 +36,24 @@ def void(agent: Agent, names: Collection[str]) -> None:
             awaited.names = [name for name in awaited.names if name not in names]
 
 
+def abandon(agent: Agent) -> None:
+    """Void what waits. An item of which the agent is left with no good copy is due again."""
+    in_view = agent.versions_in_view()
+    for queued in agent.outbox:
+        copies = {name: queued.copies[name] for name in queued.versions if name in queued.copies}
+        _make_due(
+            agent, queued, [n for n, copy in copies.items() if in_view.get(n) != copy.version]
+        )
+    agent.outbox = []
+
+
+def _make_due(agent: Agent, queued: Queued, names: Sequence[str]) -> None:
+    if names:
+        agent.pending.append(
+            Due(queued.trigger, "the rest of an earlier delivery", names, again=True)
+        )
+
+
 def review(conversation: Conversation, agent: Agent, versions: Mapping[str, str]) -> None:
     """At a new event, make due again what has changed while it waited, or has lost its text."""
     for queued in list(agent.outbox):
@@ -46,10 +64,8 @@ def review(conversation: Conversation, agent: Agent, versions: Mapping[str, str]
             for name, version in queued.versions.items()
             if not has_text or versions.get(name, "") != version
         ]
-        if outdated:
-            void(agent, set(outdated))
-            reason = "the rest of an earlier delivery"
-            agent.pending.append(Due(queued.trigger, reason, outdated, again=True))
+        void(agent, set(outdated))
+        _make_due(agent, queued, outdated)
 
 
 def take_up_to(
@@ -110,4 +126,5 @@ def _enter_copies(
         if name in queued.copies and name not in agent.held:
             agent.held[name] = Held(**{**vars(queued.copies[name]), "stale": True})
     in_use = {str(held.delivery) for held in agent.held.values()}
+    in_use.update(str(waiting.number) for waiting in agent.outbox)
     agent.landed = {number: offset for number, offset in agent.landed.items() if number in in_use}

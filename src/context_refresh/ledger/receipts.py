@@ -58,7 +58,8 @@ def rewind(agent: Agent, back_to: int) -> None:
 
 
 def _carried_by(agent: Agent, number: int) -> list[str]:
-    return [name for name, held in agent.held.items() if held.delivery == number]
+    rest = [name for queued in agent.outbox if queued.number == number for name in queued.versions]
+    return [name for name, held in agent.held.items() if held.delivery == number] + rest
 
 
 def _send_again(agent: Agent, names: list[str], reason: str) -> bool:

@@ -9,9 +9,12 @@ from context_refresh.base import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from context_refresh.state import Agent
 
 _MOST_EVENTS = 100
+_MOST_WATCHED = 100  # each spare hook's shell reads the list at every prompt
 
 
 def key_of(payload: bytes) -> str:
@@ -32,15 +35,47 @@ def note(agent: Agent, key: str, number: int) -> None:
 
 
 def is_idle(folder: str, event: str, role: str) -> bool:
-    """The launchers look for the same file, and then start no Python."""
-    return system.exists(_marker(folder, event, role))
+    """The launchers ask the same, and then start no Python."""
+    marker = _marker(folder, event, role)
+    is_marked = system.exists(marker)
+    if is_marked and event == "prompt":  # the first hook may have seen a change, and acted on it
+        return not _has_newer_file(f"{folder}/watched") and system.exists(marker)
+    return is_marked
 
 
 def set_idle(folder: str, event: str, role: str, idle: bool) -> None:
+    marker = _marker(folder, event, role)
     if not idle:
-        system.remove(_marker(folder, event, role))
-    elif not is_idle(folder, event, role):
-        system.write_private(_marker(folder, event, role), b"")
+        system.remove(marker)
+    elif not system.exists(marker):
+        system.write_private(marker, b"")
+
+
+def watch(folder: str, stamps: Mapping[str, str]) -> None:
+    """List the paths whose change wakes a prompt's spare hooks, since it may need more parts.
+
+    The list has the time of the newest of them, so that only their own clock matters.
+    """
+    paths = [path for path in stamps if path.isprintable()][:_MOST_WATCHED]
+    # A file that was still being saved has no stamp, and so counts as newer.
+    times = [int(stamps[path].split()[0]) for path in paths if " " in stamps[path]]
+    draft = f"{folder}/.watched.draft"
+    system.write_private(draft, "".join(f"{path}\n" for path in paths).encode())
+    system.native.utime(draft, ns=(max(times, default=0),) * 2)
+    system.rename(draft, f"{folder}/watched")
+
+
+def _has_newer_file(listing: str) -> bool:
+    try:
+        paths = system.read_bytes(listing).decode("utf-8", "replace").splitlines()
+    except OSError:
+        return False
+    since = _modified(listing)
+    return any(_modified(path) > since for path in paths)
+
+
+def _modified(path: str) -> int:
+    return int(system.stamp(path).partition(" ")[0] or 0)
 
 
 def _marker(folder: str, event: str, role: str) -> str:

@@ -94,6 +94,7 @@ class Conversation:
         self.ledger, self.was_damaged = Ledger(session=self._session), True
         self._agents = {} if agent == MAIN else {agent: Agent(id=agent)}
         self._history.clear()
+        self._parts.clear()
         self._stored_parts.clear()
         self.discard_parts()
 
@@ -137,12 +138,16 @@ class Conversation:
     def keep_parts(self, agent: Agent, delivery: int, parts: Sequence[Part]) -> None:
         self._parts[_parts_file(agent, delivery)] = parts
 
-    def discard_parts(self) -> None:
-        """Erase the text that waits for any agent. What still holds is then made anew."""
-        self._parts.clear()
+    def discard_parts(self, holding: Sequence[bytes] = (b"",)) -> None:
+        """Erase the waiting text, of any agent, that has one of these. Rules are then cut anew."""
         for name in system.names_in(self.folder):
-            if name.startswith(_PARTS):
-                system.remove(f"{self.folder}/{name}")
+            path = f"{self.folder}/{name}"
+            try:
+                text = system.read_bytes(path) if name.lstrip(".").startswith(_PARTS) else None
+            except OSError:  # its last part has just gone
+                continue
+            if text is not None and any(sign in text for sign in holding):
+                system.remove(path)
 
     def log(self, **row: Any) -> None:
         self._history.append({"format": FORMAT, **row})
@@ -167,9 +172,6 @@ class Conversation:
 
     def write_drafts(self) -> None:
         """Do all of saving that needs room on the disk. Nothing counts until `commit`."""
-        if self._history:
-            rows = b"".join(b"\n" + fastjson.dumps(row) for row in self._history)
-            system.write_private(f"{self.folder}/history.jsonl", rows, append=True)
         for number in self._unsaved_catalogs:
             fields: dict[str, Any] = {**vars(self._catalogs[number]), "problems": []}
             fields["items"] = [
@@ -189,6 +191,9 @@ class Conversation:
             system.rename(f"{self.folder}/.{name}.draft", f"{self.folder}/{name}")
         for name in self._stored_parts - self._parts_in_use():
             system.remove(f"{self.folder}/{name}")
+        if self._history:
+            rows = b"".join(b"\n" + fastjson.dumps(row) for row in self._history)
+            system.write_private(f"{self.folder}/history.jsonl", rows, append=True)
 
     def _parts_in_use(self) -> set[str]:
         return _parts_of(self.ledger.main).union(*map(_parts_of, self._agents.values()))
