@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,21 +11,19 @@ from pathlib import Path
 import click
 import yaml
 
-from context_refresh.base import places
+from context_refresh.base import places, system
 from context_refresh.base.files import Reader
 from context_refresh.base.text import counted, one_line
 from context_refresh.cli import install
 from context_refresh.cli.common import json_option, print_json, project_option, say
+from context_refresh.cli.programs import direct_python, find_program, run_program
 from context_refresh.cli.survey import formats_not_included, survey
 from context_refresh.config import keys
 from context_refresh.config.load import load_settings
 from context_refresh.engine.scene import Scene
-from context_refresh.model import Item, Problem
+from context_refresh.model import Item, Problem, Project
 from context_refresh.sources.knowledge.library import Library
 
-_PROBE = (
-    'plugin=$1 relay= event=start role=2 asked_for=none; . "$plugin/hooks/python.sh"; find_python'
-)
 _NO_FIX = "none is needed; quoting the value would mend it"
 _LARGEST_YAML = 200_000  # characters; PyYAML is slow, and this is only advice
 
@@ -43,7 +39,8 @@ def doctor(folder: Path, as_json: bool) -> None:
     scene = survey(folder)
     project = scene.catalog.project
     installed = install.installed_hosts(project)
-    errors = [*scene.catalog.problems, *_python(), *_state(), *install.check_installs(project)]
+    errors = [*scene.catalog.problems, *_python(project), *_state()]
+    errors += install.check_installs(project)
     advice = [*_switched_off(scene, installed), *_settings_clashes(scene), *_not_included(scene)]
     advice += [*_over_budget(scene), *_missing_knowledge(scene), *_yaml_advice(scene.catalog.items)]
     if as_json:
@@ -62,14 +59,29 @@ def doctor(folder: Path, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-def _python() -> Iterator[Problem]:
-    """Ask the hooks' own launcher, which may see another Python than this command does."""
-    shell = shutil.which("sh")
-    if shell is None:
-        yield Problem("sh", "no POSIX shell is on the PATH", "on Windows, install Git Bash")
-    elif subprocess.run([shell, "-c", _PROBE, "sh", places.plugin_root()], check=False).returncode:
+def _python(project: Project) -> Iterator[Problem]:
+    plugin = places.plugin_root()
+    if system.WINDOWS:
+        is_found = direct_python() is not None
+        shell = find_program("pwsh") or find_program("powershell")
+        if is_found and shell and install.uses_launcher(project):
+            options = ["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass"]
+            is_found = _finds_python([shell, *options, "-File", f"{plugin}/hooks/launch.ps1"])
+    else:
+        script = 'plugin=$0; . "$plugin/hooks/launch.sh"'
+        is_found = _finds_python([find_program("sh") or "/bin/sh", "-c", script, plugin])
+    if not is_found:
         fix = "install one, or set CONTEXT_REFRESH_PYTHON to its path"
         yield Problem("python3", "the hooks find no Python 3.9 or later", fix)
+
+
+def _finds_python(launcher: list[str]) -> bool:
+    """Ask the hooks' own launcher, which may see another Python than this command does."""
+    with tempfile.TemporaryDirectory() as state:
+        env = {**os.environ, "CONTEXT_REFRESH_STATE_DIR": state, "CONTEXT_REFRESH_DISABLE": "0"}
+        start = [*launcher, "claude", "start", "alone"]
+        done = run_program(start, input=b"{}", capture_output=True, env=env)
+    return b"context-refresh is off" not in done.stdout
 
 
 def _state() -> Iterator[Problem]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -124,6 +125,11 @@ def installed_hosts(project: Project) -> list[str]:
     return list(dict.fromkeys(job.host for job in _all_jobs(project) if job.is_registered()))
 
 
+def uses_launcher(project: Project) -> bool:
+    """Tell whether a host has the plugin from another source, with hooks that look for Python."""
+    return any(job.is_from_elsewhere() for job in _all_jobs(project))
+
+
 def check_installs(project: Project) -> list[Problem]:
     """Return what keeps an install from working. It reads files, and starts no host."""
     try:
@@ -153,6 +159,17 @@ def _check(job: Job) -> Problem | None:
         return Problem(copy, f"the plugin that {title} runs is missing", again)
     if version != __version__:
         return Problem(copy, f"{title} runs release {version}, and this is {__version__}", again)
+    return _check_python(job) if job.target.python else None
+
+
+def _check_python(job: Job) -> Problem | None:
+    """On Windows, hooks name the Python that was there at the install."""
+    python = job.record.get("python") if job.record else None
+    fix = _command("uninstall" if job.setup.obstacle else "install", job)
+    if not python:
+        return Problem(str(job.file), f"the hooks in {job.setup.title} need a POSIX shell", fix)
+    if not os.path.isfile(python):
+        return Problem(python, f"the Python that {job.setup.title} runs is gone", fix)
     return None
 
 

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import shlex
-import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from context_refresh import hosts
+from context_refresh.base import system
 from context_refresh.cli import install_edits as edits
 from context_refresh.cli import install_store as store
+from context_refresh.cli.programs import direct_python, find_program, run_program
 from context_refresh.cli.saving import save_like_before
-from context_refresh.hosts.setup import LAUNCHER, Edit, SetupError, Target, peek, peek_text
+from context_refresh.hosts.plugin_hooks import direct_hook_files
+from context_refresh.hosts.setup import (
+    Edit,
+    SetupError,
+    Target,
+    has_our_status_line,
+    peek,
+    peek_text,
+)
 
 _SECONDS_ALLOWED = 300
 
@@ -23,7 +33,10 @@ class Job:
 
     def __init__(self, host: str, project: Path | None) -> None:
         self.host, self.project = host, project
-        self.setup = hosts.load(host).setup(Target(store.plugin_copy(), project))
+        # A bad CONTEXT_REFRESH_PYTHON stops `install`, but must not stop `uninstall`.
+        python = (direct_python() or sys.executable) if system.WINDOWS else ""
+        self.target = Target(store.plugin_copy(), project, python)
+        self.setup = hosts.load(host).setup(self.target)
         self.file = self.setup.settings
         self.others = store.read_installs()
         key = (host, str(self.file))
@@ -36,7 +49,15 @@ class Job:
         if self.setup.is_registered:
             return self.setup.is_registered()
         settings = peek(self.file)
-        return all(edits.is_in_place(settings, edit) for edit in self._own_edits())
+        # Another release, or another Python, wrote other commands than this one would.
+        changes = self.record["changes"] if self.record else []
+        recorded = [
+            Edit(c["keys"], c["value"], c["in_list"]) for c in changes if not c["unless_set"]
+        ]
+        return any(
+            wanted and all(edits.is_in_place(settings, edit) for edit in wanted)
+            for wanted in (self._own_edits(), recorded)
+        )
 
     def is_from_elsewhere(self) -> bool:
         """Tell whether the user added the plugin with the host's own commands."""
@@ -47,6 +68,7 @@ class Job:
 
     def install(self, status_line: bool, dry_run: bool) -> list[str]:
         """Return the steps, having taken them unless this is a dry run."""
+        self._check_system()
         self._check_host()
         if self.project and not self.file.resolve().is_relative_to(self.project.resolve()):
             cause = f"{self.file}: a link that leads outside the project. Nothing was changed."
@@ -61,7 +83,7 @@ class Job:
             return steps
         before = self.file.read_bytes() if self.file.is_file() else None
         try:
-            store.copy_plugin()
+            store.copy_plugin(direct_hook_files(self.target) if self.target.python else {})
             for path, content in self.setup.files.items():
                 save_like_before(path, content)
             self._run_keeping_layout(commands, text, self.setup.asks)
@@ -88,7 +110,7 @@ class Job:
         if self.is_from_elsewhere():  # the marketplace is the user's
             commands = commands[:1]
             text = text and edits.undo(text, self._unrecorded_changes())
-        if commands and not shutil.which(self.setup.program):
+        if commands and not find_program(self.setup.program):
             if not self.record:
                 self._check_host()
             commands = ()  # the host is gone, but what we wrote in its settings can still go
@@ -104,9 +126,16 @@ class Job:
             store.write_installs(self.others)
         return steps or ["forget the install"]
 
+    def _check_system(self) -> None:
+        obstacle = self.setup.obstacle
+        if self.target.python and not direct_python():
+            obstacle = "CONTEXT_REFRESH_PYTHON is not a Python 3.9 or later", "mend it, or unset it"
+        if obstacle:
+            raise SetupError("{}. Nothing was changed.\nFix: {}".format(*obstacle))
+
     def _check_host(self) -> None:
         setup = self.setup
-        if setup.program and not shutil.which(setup.program):
+        if setup.program and not find_program(setup.program):
             missing = f"`{setup.program}` is not on the PATH"
         elif setup.home and not setup.home.is_dir():
             missing = f"there is no {setup.home}"
@@ -139,7 +168,7 @@ class Job:
         current, text = self._text(), self._without_ours()
         wanted: list[Edit] = [] if self.is_from_elsewhere() else list(self.setup.edits)
         status_line = status_line or bool(
-            self.record and self.record["status_line"] and LAUNCHER in (current or "")
+            self.record and self.record["status_line"] and has_our_status_line(current or "")
         )
         if status_line:
             if not self.setup.status_line:
@@ -164,6 +193,7 @@ class Job:
             "made": self.record["made"] if self.record else made,
             "status_line": status_line,
             "from_elsewhere": self.is_from_elsewhere(),
+            **({"python": self.target.python} if self.target.python else {}),
         }
 
     def _describe(self, commands: Sequence[Sequence[str]], text: str | None) -> list[str]:
@@ -191,13 +221,12 @@ class Job:
     def _run(self, words: Sequence[str], asks: bool = False) -> None:
         line = shlex.join([self.setup.program, *words])
         try:
-            done = subprocess.run(
-                [shutil.which(self.setup.program) or self.setup.program, *words],
+            done = run_program(
+                [find_program(self.setup.program) or self.setup.program, *words],
                 cwd=self.project or Path.home(),
                 stdin=None if asks else subprocess.DEVNULL,
                 capture_output=not asks,
                 timeout=None if asks else _SECONDS_ALLOWED,
-                check=False,
             )
         except subprocess.TimeoutExpired:
             raise SetupError(f"`{line}` did not end.\nFix: run it yourself to see why") from None

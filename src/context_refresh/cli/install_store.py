@@ -6,11 +6,12 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from context_refresh.base import places
+from context_refresh.base import places, system
 from context_refresh.base.fastjson import list_at, number_at, text_at
 from context_refresh.cli.saving import save_like_before
 from context_refresh.hosts.setup import PLUGIN, SetupError, peek
@@ -23,7 +24,8 @@ _PLUGIN_PARTS = (
 _MEMORY_FILE = re.compile(r"[\w-]+-[0-9a-f]{16}\.(sqlite\b.*|changed)")
 _CACHE = re.compile(r"bytecode|[0-9a-f]{16}")
 
-# host, project ("" for the user scope), settings, changes, made, status_line, from_elsewhere
+# host, project ("" for the user scope), settings, changes, made, status_line, from_elsewhere,
+# and on Windows, python
 Install = dict[str, Any]
 
 
@@ -39,7 +41,7 @@ def copied_version() -> str:
     return text_at(peek(plugin_copy() / "plugin.json"), "version")
 
 
-def copy_plugin() -> None:
+def copy_plugin(rewritten: Mapping[str, str]) -> None:
     """Lay the plugin out as a checkout has it, where no upgrade or move of the package reaches."""
     source, package = Path(places.plugin_root()), Path(__file__).resolve().parents[1]
     draft, old = (folder() / f".{name}-{os.getpid()}" for name in ("draft", "old"))
@@ -54,9 +56,17 @@ def copy_plugin() -> None:
                 shutil.copyfile(source / name, draft / name)
         for path in draft.rglob("*"):  # the package may be in a read-only store
             path.chmod(path.stat().st_mode | 0o200)
-        if plugin_copy().exists():
-            plugin_copy().rename(old)
-        draft.rename(plugin_copy())
+        for name, text in rewritten.items():
+            (draft / name).write_bytes(text.encode())
+        try:
+            if plugin_copy().exists():
+                plugin_copy().rename(old)
+            draft.rename(plugin_copy())
+        except PermissionError:
+            if not system.WINDOWS:
+                raise
+            # Windows renames no folder while a hook, an editor or a scanner has a file open in it.
+            shutil.copytree(draft, plugin_copy(), dirs_exist_ok=True)
     finally:
         for leftover in (draft, old):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -91,7 +101,7 @@ def state_and_memory() -> list[Path]:
     found += [
         path
         for path in state.glob("conversations/*")
-        if (path / "lock").is_file() or (path / "ledger.json").is_file()
+        if any((path / name).is_file() for name in ("lock", "ledger.json", "nopython"))
     ]
     found += [path for path in state.glob("cache/*") if _CACHE.fullmatch(path.name)]
     found += [path for path in state.glob("relay/*") if _is_relay(path)]

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -38,10 +40,16 @@ class Commands(click.Group):
         command: click.Command = getattr(module, cmd_name)
         return command
 
-    def invoke(self, ctx: click.Context) -> object:
-        for stream in (sys.stdout, sys.stderr):  # a locale that lacks ✓ must not end a report
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Windows gives a pipe its old code page, which lacks ✓ and most of the world's letters.
+        is_legacy = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+        for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="replace")
+                stream.reconfigure(encoding="utf-8" if is_legacy else None, errors="replace")
+        # On Windows, click would expand the patterns and $names that settings and pins hold.
+        return super().main(*arguments, windows_expand_args=False, **options)
+
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -7,6 +7,8 @@ import os
 import shutil
 from pathlib import Path
 
+from context_refresh.base import system
+
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
@@ -28,6 +30,6 @@ def save_like_before(path: Path, text: str) -> None:
             file.write(mark + text.encode(encoding))
         if before:
             shutil.copymode(path, draft)
-        draft.replace(path)
+        system.rename(str(draft), str(path))
     finally:
         draft.unlink(missing_ok=True)

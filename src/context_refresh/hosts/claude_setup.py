@@ -37,7 +37,7 @@ def setup(target: how.Target) -> how.Setup:
     def status_line(read: Callable[[Path], object]) -> list[how.Edit]:
         commands = (text_at(read(file), "statusLine", "command") for file in files)
         theirs = next(filter(None, commands), "")
-        command = theirs if how.LAUNCHER in theirs else how.status_command(target, theirs)
+        command = theirs if how.has_our_status_line(theirs) else how.status_command(target, theirs)
         return [
             how.Edit(("statusLine", "type"), "command"),
             how.Edit(("statusLine", "command"), command),

@@ -125,11 +125,17 @@ def _text_of(holder: object, key: str) -> str:
     return text_at(holder, key) or "\n".join(text_at(b, "text") for b in list_at(holder, key))
 
 
-def hooks(plugin_word: str) -> dict[str, object]:
+def hooks(target: Target | None) -> dict[str, object]:
+    """Return the hooks of an install or, with no target, those of the plugin's own file."""
+    from context_refresh.hosts import windows
     from context_refresh.hosts.setup import hook_command
 
     def entry(kind: str) -> object:
-        hook = {"type": "command", "command": hook_command(plugin_word, NAME, kind), "timeout": 10}
+        command = hook_command(target.plugin_word if target else '"$PLUGIN_ROOT"', NAME, kind)
+        hook: dict[str, object] = {"type": "command", "command": command, "timeout": 10}
+        if not target or target.python:  # run by the session's PowerShell, or else by cmd.exe
+            start = target.direct(NAME, kind) if target else windows.Launched(NAME, kind)
+            hook["commandWindows"] = windows.powershell_or_cmd(start)
         return {"hooks": [{**hook, "additionalContextLimit": 0} if kind in _CARRY_TEXT else hook]}
 
     return {event: entry(kind) for event, kind in _KINDS.items()}
@@ -144,9 +150,14 @@ def setup(target: Target) -> Setup:
     config = Path(_home(), "config.toml")
     review = "start codex, and trust the hooks when it asks, or under /hooks"
     advice = f"Codex skips hooks that you have not reviewed: {review}."
+    obstacle = None
+    for path, variable in ((str(target.plugin), "DATA_DIR"), (target.python, "PYTHON")):
+        if target.python and "%" in path:
+            cause = f"Codex may run hooks with cmd.exe, which can't quote the % in {path}"
+            obstacle = cause, f"set CONTEXT_REFRESH_{variable} to a path with no %"
     if target.project:  # its plugins have no project scope
-        file, edits = target.project / ".codex/hooks.json", hooks(target.plugin_word)
-        return how.Setup("Codex CLI", file, "codex", edits=how.hook_edits(edits), advice=advice)
+        file, edits = target.project / ".codex/hooks.json", how.hook_edits(hooks(target))
+        return how.Setup("Codex CLI", file, "codex", edits=edits, advice=advice, obstacle=obstacle)
 
     def table() -> str | None:
         _, found, rest = how.peek_text(config).partition(f'[plugins."{how.PLUGIN_ID}"]')
@@ -182,4 +193,5 @@ def setup(target: Target) -> Setup:
         tidy=without_reviews,
         fault=fault,
         advice=advice,
+        obstacle=obstacle,
     )

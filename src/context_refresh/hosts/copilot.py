@@ -158,13 +158,20 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
     return []
 
 
-def hooks(plugin_word: str) -> dict[str, object]:
+def hooks(target: Target | None) -> dict[str, object]:
+    """Return the hooks of an install or, with no target, those of the plugin's own file."""
+    from context_refresh.hosts import windows
     from context_refresh.hosts.setup import hook_command
 
-    return {
-        event: {"type": "command", "bash": hook_command(plugin_word, NAME, kind), "timeoutSec": 10}
-        for event, kind in _KINDS.items()
-    }
+    def entry(kind: str) -> object:
+        command = hook_command(target.plugin_word if target else '"${PLUGIN_ROOT}"', NAME, kind)
+        hook: dict[str, object] = {"type": "command", "bash": command, "timeoutSec": 10}
+        if not target or target.python:
+            start = target.direct(NAME, kind) if target else windows.Launched(NAME, kind)
+            hook["powershell"] = start.powershell()
+        return hook
+
+    return {event: entry(kind) for event, kind in _KINDS.items()}
 
 
 def setup(target: Target) -> Setup:
@@ -174,7 +181,7 @@ def setup(target: Target) -> Setup:
 
     if target.project:
         file = target.project / f".github/hooks/{how.PLUGIN}.json"
-        edits = [how.VERSION_EDIT, *how.hook_edits(hooks(target.plugin_word))]
+        edits = [how.VERSION_EDIT, *how.hook_edits(hooks(target))]
         advice = "Copilot runs a project's hooks only in a folder that you have trusted."
         return how.Setup("Copilot CLI", file, NAME, edits=edits, advice=advice)
 

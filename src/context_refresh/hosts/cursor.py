@@ -100,10 +100,12 @@ def setup(target: Target) -> Setup:
         for event, kind in _KINDS.items()
     }
     home = Path(system.home(), ".cursor")
+    cause = "Cursor is not supported on Windows, where its hooks have no documented shell"
     return how.Setup(
         title="Cursor",
         home=home,
         settings=(target.project / ".cursor" if target.project else home) / "hooks.json",
         edits=[how.VERSION_EDIT, *how.hook_edits(hooks)],
         advice="Cursor shows no notices: `context-refresh status` and `doctor` have them.",
+        obstacle=(cause, "use another host") if target.python else None,
     )

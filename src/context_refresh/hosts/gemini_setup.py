@@ -16,7 +16,10 @@ NAME = "gemini"
 
 def setup(target: how.Target, folder: str, kinds: Mapping[str, str]) -> how.Setup:
     def entry(kind: str) -> object:
-        command = how.hook_command(target.plugin_word, NAME, kind)
+        if target.python:
+            command = target.direct(NAME, kind).powershell()
+        else:
+            command = how.hook_command(target.plugin_word, NAME, kind)
         hook = {"name": how.PLUGIN, "type": "command", "command": command, "timeout": 10_000}
         return {"hooks": [hook]}
 

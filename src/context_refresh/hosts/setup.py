@@ -10,18 +10,25 @@ from typing import Any
 
 from context_refresh.base import jsonc, system
 from context_refresh.base.text import decode
+from context_refresh.hosts import windows
 
 PLUGIN = "context-refresh"
 PLUGIN_ID = f"{PLUGIN}@{PLUGIN}"
-LAUNCHER = "/hooks/launch.sh"
+_LAUNCHER = "/hooks/launch.sh"
 # A missing script would end in status 2, which blocks the user's prompt.
-_LAUNCH = f'plugin=$0; [ -r "$plugin{LAUNCHER}" ] || exit 0; . "$plugin{LAUNCHER}"'
+_LAUNCH = f'plugin=$0; [ -r "$plugin{_LAUNCHER}" ] || exit 0; . "$plugin{_LAUNCHER}"'
 
 
 @dataclass(frozen=True)
 class Target:
     plugin: Path  # the copy of the plugin that the host is to run
     project: Path | None  # None for all of the user's projects
+    python: str = (
+        ""  # on Windows, the interpreter that hooks start; elsewhere the launcher finds one
+    )
+
+    def direct(self, host: str, hint: str) -> windows.Direct:
+        return windows.Direct(self.python, self.plugin.as_posix(), host, hint)
 
     @property
     def plugin_word(self) -> str:
@@ -60,6 +67,7 @@ class Setup:
     scopes_add_up: bool = True  # installed in both scopes, every hook would run twice
     status_line: Callable[[Callable[[Path], object]], Sequence[Edit]] | None = None
     advice: str = ""
+    obstacle: tuple[str, str] | None = None  # why it can't be installed here, and the fix
 
 
 class SetupError(Exception):
@@ -85,7 +93,20 @@ def marketplace_edits(plugin: Path) -> list[Edit]:
 
 def status_command(target: Target, theirs: str) -> str:
     """Return the command for our status line, below the user's own if there is one."""
-    ours = hook_command(target.plugin_word, "statusline", "full")
+    if not target.python:
+        return _sh_below(theirs, hook_command(target.plugin_word, "statusline", "full"))
+    # The host runs it with Git Bash if there is one, and that can change after the install.
+    ours = target.direct("statusline", "full")
+    return windows.sh_or_powershell(
+        _sh_below(theirs, ours.sh()), windows.powershell_below(theirs, ours)
+    )
+
+
+def has_our_status_line(text: str) -> bool:
+    return _LAUNCHER in text or " statusline full alone" in text
+
+
+def _sh_below(theirs: str, ours: str) -> str:
     if not theirs:
         return ours
     feed = "printf '%s\\n' \"$status_input\""
