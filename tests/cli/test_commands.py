@@ -7,7 +7,9 @@ import sys
 import pytest
 
 from context_refresh.cli.main import COMMANDS
-from tests.rig.chat import PLUGIN, SHELL
+from context_refresh.hosts.setup import hook_command
+from tests.hosts.dialects import words_of
+from tests.rig.chat import PLUGIN
 
 
 @pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"knowledge", "memory"}))
@@ -28,6 +30,14 @@ def test_config_keeps_other_keys_comments_spelling_and_encoding(project):
     file = project.write(".claude/config.json", codecs.BOM_UTF16_LE + text.encode("utf-16-le"))
     assert project.cli("config", "periodicRefresh.interval", "30").returncode == 0
     assert file.read_bytes() == codecs.BOM_UTF16_LE + text.replace("5", "30").encode("utf-16-le")
+
+
+def test_patterns_names_and_letters_pass_through_the_command_line_as_typed(project):
+    project.write("docs/a.md", "Rule.")
+    project.cli("config", "include", "docs/*.md")
+    project.cli("config", "exclude", "$HOME/%HOME%/日é")
+    assert project.json("config")["include"]["value"] == ["docs/*.md"]
+    assert "$HOME/%HOME%/日é" in project.cli("config").stdout
 
 
 def test_config_says_where_each_setting_came_from(project):
@@ -176,11 +186,8 @@ def test_the_status_line(project):
     shape = r"● STM: \d+ │ WM: \d+ │ LTM: \d+ │ CTX: 8 msgs │ refresh in 6 │ 15.6k tokens\n"
     assert re.fullmatch(shape, line(NO_COLOR="1"))
     assert "\x1b[38;5;208mCTX: 8 msgs" in line()
-    command = (
-        'plugin=$CLAUDE_PLUGIN_ROOT; set -- statusline full alone; . "$plugin/hooks/launch.sh"'
-    )
-    launched = subprocess.check_output([SHELL, "-c", command], input=payload.encode(), env=chat.env)
-    assert launched.decode() == line()
+    command = words_of(hook_command('"$CLAUDE_PLUGIN_ROOT"', "statusline", "full"))
+    assert subprocess.check_output(command, input=payload.encode(), env=chat.env).decode() == line()
     chat.prompts(5)
     assert line("--short", NO_COLOR="1") == "○ refresh in 1\n"
     assert project.cli("statusline", stdin="{broken").returncode == 0

@@ -6,10 +6,16 @@ VS Code are as their makers document them.
 
 import json
 import os
+import re
 import subprocess
+import sys
 from dataclasses import dataclass
 
-from tests.rig.chat import PLUGIN, SHELL
+from context_refresh import hosts
+from context_refresh.hosts.setup import Target
+from context_refresh.hosts.windows import Direct
+from tests.rig.chat import HOOK_PYTHON, PLUGIN, SHELL
+from tests.rig.network import WINDOWS, system_variables
 
 SESSION = "11111111-2222-3333-4444-555555555555"
 NOW = "2026-01-01T00:00:00.000Z"
@@ -29,6 +35,14 @@ def commands_in(entries):
         yield from filter(None, (entry.get("command"), entry.get("bash")))
 
 
+def words_of(command):
+    """Wine has no shell for a hook, so on Windows its arguments go straight to Python."""
+    if not WINDOWS:
+        return [SHELL, "-c", command]
+    arguments = re.search(rf"(statusline|{'|'.join(hosts.HOSTS)}) (\w+) (\w+)", command).groups()
+    return [HOOK_PYTHON, *Direct(HOOK_PYTHON, PLUGIN.as_posix(), *arguments).arguments]
+
+
 class Dialect:
     """By default, what Claude Code began and others took up."""
 
@@ -41,8 +55,11 @@ class Dialect:
         self.project = project
         self.env = {**project.env, "PLUGIN_ROOT": PLUGIN.as_posix()}
         self.env["CLAUDE_PLUGIN_ROOT"] = PLUGIN.as_posix()
+        self.hooks = self.load_hooks()
+
+    def load_hooks(self):
         file = PLUGIN / self.HOOKS if self.HOOKS else self.install()
-        self.hooks = json.loads(file.read_text())["hooks"]
+        return json.loads(file.read_text(encoding="utf-8"))["hooks"]
 
     def install(self):
         pretend_installed(self.project, self.NAME)
@@ -60,7 +77,7 @@ class Dialect:
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         hooks = [
-            subprocess.Popen([SHELL, "-c", command], env=self.env, cwd=self.project.root, **pipes)
+            subprocess.Popen(words_of(command), env=self.env, cwd=self.project.root, **pipes)
             for command in self.commands(event)
         ]
         answer = Answer()
@@ -173,6 +190,13 @@ class Cursor(Dialect):
     START, PROMPT = "sessionStart", "beforeSubmitPrompt"
     BEFORE, AFTER, COMPACT = "preToolUse", "postToolUse", "preCompact"
 
+    def load_hooks(self):
+        if not WINDOWS:
+            return super().load_hooks()
+        # It can't be installed there, but it may still run Claude Code's hooks.
+        edits = hosts.load(self.NAME).setup(Target(PLUGIN, self.project.root)).edits
+        return {edit.keys[-1]: [edit.value] for edit in edits if edit.in_list}
+
     def payload(self, event, **fields):
         common = {"conversation_id": SESSION, "workspace_roots": [str(self.project.root)]}
         return {**common, "cursor_version": "3.0.0", "hook_event_name": event, **fields}
@@ -215,12 +239,14 @@ class VSCode(Dialect):
 DIALECTS = {kind.NAME: kind for kind in (Claude, Codex, Gemini, Copilot, Cursor, VSCode)}
 
 
-def pretend_installed(project, host, script="exit 0"):
-    """Leave the signs of a host: its folders, and a stand-in for its program."""
+def pretend_installed(project, host, script=""):
+    """Leave the signs of a host: its folders, and a Python script in place of its program."""
     folders = (".cursor", ".config/Code/User", "Library/Application Support/Code/User")
     for folder in (*folders, "AppData/Roaming/Code/User"):
         (project.home / folder).mkdir(parents=True, exist_ok=True)
-    program = project.write(f"~/bin/{host}", f"#!/bin/sh\n{script}\n")
+    code = project.write(f"~/bin/{host}.py", script)
+    program = project.write(f"~/bin/{host}", f'#!/bin/sh\nexec "{sys.executable}" "{code}" "$@"\n')
     program.chmod(0o755)
-    project.write(f"~/bin/{host}.cmd", f'@sh "{program}" %*\n')
+    project.write(f"~/bin/{host}.cmd", f'@"{sys.executable}" "%~dp0{host}.py" %*\r\n')
+    project.env.update(system_variables())
     project.env["PATH"] = f"{program.parent}{os.pathsep}{project.env['PATH']}"

@@ -146,6 +146,7 @@ def test_gemini_gets_no_more_than_fits_beside_a_shell_result(project):
     assert 0 < len(after(20_000)) < 20_000
 
 
+@pytest.mark.posix
 def test_cursor_running_claude_codes_hooks_gets_the_rules_once(project):
     project.rule("style.yml", "indent: TABS-ONLY\n")
     cursor = Cursor(project)
@@ -160,15 +161,12 @@ def test_cursor_running_claude_codes_hooks_gets_the_rules_once(project):
     assert cursor.start().to_model.count("TABS-ONLY") == 1
 
 
-@pytest.mark.parametrize(
-    ("adapter", "root", "manifest"),
-    [(codex, '"$PLUGIN_ROOT"', ".codex-plugin"), (copilot, '"${PLUGIN_ROOT}"', ".plugin")],
-)
-def test_the_plugins_own_files_agree_with_the_adapters(adapter, root, manifest):
+@pytest.mark.parametrize(("adapter", "manifest"), [(codex, ".codex-plugin"), (copilot, ".plugin")])
+def test_the_plugins_own_files_agree_with_the_adapters(adapter, manifest):
     fields = json.loads((PLUGIN / manifest / "plugin.json").read_text())
     stored = json.loads((PLUGIN / fields.pop("hooks")).read_text())["hooks"]
 
-    assert stored == {event: [entry] for event, entry in adapter.hooks(root).items()}
+    assert stored == {event: [entry] for event, entry in adapter.hooks(None).items()}
     assert fields == json.loads((PLUGIN / "plugin.json").read_text())
 
 

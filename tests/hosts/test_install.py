@@ -25,9 +25,11 @@ CURSOR = """\
 \t}
 }
 """
+POSIX_CURSOR = pytest.param("cursor", marks=pytest.mark.posix)
+COPILOT, COPILOT_HOOKS = ("copilot", "--scope", "project"), ".github/hooks/context-refresh.json"
 EDITED = [
-    ("cursor", "user", "~/.cursor/hooks.json"),
-    ("cursor", "project", ".cursor/hooks.json"),
+    pytest.param("cursor", "user", "~/.cursor/hooks.json", marks=pytest.mark.posix),
+    pytest.param("cursor", "project", ".cursor/hooks.json", marks=pytest.mark.posix),
     ("copilot", "user", "~/.copilot/settings.json"),
     ("copilot", "project", ".github/hooks/context-refresh.json"),
     ("codex", "project", ".codex/hooks.json"),
@@ -73,8 +75,8 @@ def test_comments_stay_a_second_install_is_idle_and_uninstall_restores(project, 
     assert settings.read_bytes() == saved
 
 
-@pytest.mark.parametrize(("host", "scope"), [("vscode", "user"), *(row[:2] for row in EDITED)])
-def test_a_dry_run_changes_nothing_and_uninstall_leaves_nothing(project, host, scope):
+@pytest.mark.parametrize(("host", "scope", "_file"), [("vscode", "user", ""), *EDITED])
+def test_a_dry_run_changes_nothing_and_uninstall_leaves_nothing(project, host, scope, _file):
     pretend_installed(project, host)
     project.data.mkdir()
     before = everything(project)
@@ -97,17 +99,18 @@ def test_a_dry_run_changes_nothing_and_uninstall_leaves_nothing(project, host, s
     ['{"version": 1, "hooks": {}}', '{"version": 1}', '{"version": 2}', "", "// Nothing yet.\n"],
 )
 def test_settings_with_no_hooks_of_their_own_come_back_as_they_were(project, saved):
-    pretend_installed(project, "cursor")
-    file = project.write("~/.cursor/hooks.json", saved)
+    pretend_installed(project, "copilot")
+    file = project.write(COPILOT_HOOKS, saved)
 
-    run(project, "install", "cursor")
+    run(project, "install", *COPILOT)
     assert jsonc.loads(file.read_text())["version"] == (2 if "2" in saved else 1)
     assert project.json("doctor")["problems"] == []
 
-    run(project, "uninstall", "cursor")
+    run(project, "uninstall", *COPILOT)
     assert file.read_text() == saved
 
 
+@pytest.mark.posix
 def test_a_projects_link_cannot_steer_the_edit_to_another_file(project):
     pretend_installed(project, "cursor")
     (project.root / ".cursor").symlink_to(project.write("~/other/hooks.json", "{}").parent)
@@ -115,6 +118,7 @@ def test_a_projects_link_cannot_steer_the_edit_to_another_file(project):
     assert "outside the project" in refused(project, "install", "cursor", "--scope", "project")
 
 
+@pytest.mark.posix
 def test_the_users_link_to_a_file_that_is_not_there_yet_stays(project):
     pretend_installed(project, "cursor")
     link = project.home / ".cursor/hooks.json"
@@ -127,24 +131,24 @@ def test_the_users_link_to_a_file_that_is_not_there_yet_stays(project):
 
 
 def test_a_project_that_is_gone_does_not_keep_the_copy(project):
-    pretend_installed(project, "cursor")
+    pretend_installed(project, "copilot")
     other = project.write("~/other/.git/HEAD", "").parents[1]
-    run(project, "install", "cursor", "--scope", "project", "--project", other)
+    run(project, "install", "copilot", "--scope", "project", "--project", other)
     shutil.rmtree(other)
 
-    assert "still installed" not in run(project, "uninstall", "cursor")
+    assert "still installed" not in run(project, "uninstall", "copilot")
     assert list(project.data.iterdir()) == []
 
 
 def test_what_the_user_adds_after_the_install_stays(project):
-    pretend_installed(project, "cursor")
-    run(project, "install", "cursor")
-    file = project.home / ".cursor/hooks.json"
+    pretend_installed(project, "copilot")
+    run(project, "install", *COPILOT)
+    file = project.root / COPILOT_HOOKS
     hooks = json.loads(file.read_text())
     hooks["hooks"]["postToolUse"].append({"command": "./mine.sh"})
     file.write_text(json.dumps(hooks, indent=4))
 
-    run(project, "uninstall", "cursor")
+    run(project, "uninstall", *COPILOT)
     left = {"version": 1, "hooks": {"postToolUse": [{"command": "./mine.sh"}]}}
     assert json.loads(file.read_text()) == left
 
@@ -153,13 +157,13 @@ def test_what_the_user_adds_after_the_install_stays(project):
     "text", ['{"hooks": {', "[1]", '{"hooks": 5}', '{"hooks": {"preToolUse": 1}}']
 )
 def test_settings_that_cannot_take_the_hooks_are_refused(project, text):
-    pretend_installed(project, "cursor")
-    project.write("~/.cursor/hooks.json", text)
+    pretend_installed(project, "copilot")
+    project.write(COPILOT_HOOKS, text)
 
-    assert "hooks.json" in refused(project, "install", "cursor")
+    assert "context-refresh.json" in refused(project, "install", *COPILOT)
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "cursor", "vscode"])
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "vscode", POSIX_CURSOR])
 def test_a_missing_host_is_named_and_nothing_is_written(project, host):
     project.env["PATH"] = str(project.home)
 
@@ -168,32 +172,34 @@ def test_a_missing_host_is_named_and_nothing_is_written(project, host):
 
 def test_a_host_that_fails_halfway_leaves_the_settings_as_they_were(project):
     project.write("~/.claude/settings.json", '{"model": "mine"}')
-    script = 'echo {} >"$HOME/.claude/settings.json"; [ "$2" != install ] || ! echo no room'
+    script = """import pathlib, sys
+pathlib.Path("~/.claude/settings.json").expanduser().write_text("{}")
+sys.exit("no room" if sys.argv[2] == "install" else 0)"""
     pretend_installed(project, "claude", script)
 
     assert "no room" in refused(project, "install", "claude")
 
 
 def test_scopes_that_would_double_every_hook_are_refused(project):
-    pretend_installed(project, "cursor")
-    run(project, "install", "cursor", "--scope", "project")
-    assert "twice" in project.cli("install", "cursor").stderr
+    pretend_installed(project, "copilot")
+    run(project, "install", "copilot", "--scope", "project")
+    assert "twice" in project.cli("install", "copilot").stderr
 
-    run(project, "uninstall", "cursor", "--scope", "project")
-    run(project, "install", "cursor")
-    assert "twice" in project.cli("install", "cursor", "--scope", "project").stderr
+    run(project, "uninstall", "copilot", "--scope", "project")
+    run(project, "install", "copilot")
+    assert "twice" in project.cli("install", "copilot", "--scope", "project").stderr
 
 
 def test_options_that_a_host_lacks_are_refused(project):
-    pretend_installed(project, "cursor")
+    pretend_installed(project, "copilot")
 
-    assert "--statusline" in refused(project, "install", "cursor", "--statusline")
+    assert "--statusline" in refused(project, "install", "copilot", "--statusline")
     assert "install copilot" in refused(project, "install", "vscode", "--scope", "project")
 
 
 def test_the_copy_stays_while_any_host_needs_it(project):
-    pretend_installed(project, "cursor")
-    run(project, "install", "cursor")
+    pretend_installed(project, "copilot")
+    run(project, "install", *COPILOT)
     run(project, "install", "vscode")
 
     run(project, "uninstall", "vscode", "--purge")
@@ -201,29 +207,29 @@ def test_the_copy_stays_while_any_host_needs_it(project):
 
 
 def test_doctor_finds_a_broken_install_and_install_mends_it(project):
-    pretend_installed(project, "cursor")
-    run(project, "install", "cursor")
+    pretend_installed(project, "copilot")
+    run(project, "install", *COPILOT)
     copy = next(project.data.glob("*/plugin"))
     breakages = {
         "runs release 0.0.1": lambda: (copy / "plugin.json").write_text('{"version": "0.0.1"}'),
-        "no longer has": lambda: project.write("~/.cursor/hooks.json", "{}"),
+        "no longer has": lambda: project.write(COPILOT_HOOKS, "{}"),
         "is missing": lambda: shutil.rmtree(project.data),
     }
     for symptom, break_it in breakages.items():
         break_it()
         problem = project.json("doctor")["problems"][0]
         assert symptom in problem["message"]
-        run(project, "install", "cursor")
+        run(project, "install", *COPILOT)
         assert project.json("doctor")["problems"] == []
 
 
 def test_a_newer_record_is_left_alone(project):
-    pretend_installed(project, "cursor")
-    run(project, "install", "cursor")
+    pretend_installed(project, "copilot")
+    run(project, "install", *COPILOT)
     next(project.data.glob("*/installs.json")).write_text('{"format": 2}')
     before = everything(project)
 
-    assert "newer release" in project.cli("uninstall", "cursor").stderr
+    assert "newer release" in project.cli("uninstall", *COPILOT).stderr
     assert everything(project) == before
 
 
@@ -234,7 +240,8 @@ def test_purge_erases_state_and_memory_and_nothing_else(project):
         project.state / "cache/a/b",
         project.state / "relay/c/d",
     ]
-    for file in theirs:
+    ours = [project.state / "conversations/a/nopython", project.state / "relay/a/unguarded"]
+    for file in [*theirs, *ours]:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("mine")
 

@@ -28,7 +28,7 @@ from pathlib import Path
 from typing import Any, Union
 
 from tests.rig.claude_api import Json, Model, Step, inputs_of, texts_of
-from tests.rig.network import clean_path, loopback_up
+from tests.rig.network import WINDOWS, clean_path, loopback_up, system_variables
 
 StrPath = Union[str, "os.PathLike[str]"]
 
@@ -108,11 +108,12 @@ class Host:
         (self._root / "tmp").mkdir()
         self.model = Model()
         threading.Thread(target=self.model.serve_forever, args=(0.05,), daemon=True).start()
+        home, temp = str(self.home), str(self._root / "tmp")
+        posix = {"HOME": home, "TMPDIR": temp, "SHELL": "/bin/bash"}
+        windows = {"USERPROFILE": home, "TEMP": temp, "TMP": temp, **system_variables()}
         self.env = {
-            "HOME": str(self.home),
-            "TMPDIR": str(self._root / "tmp"),
+            **(windows if WINDOWS else posix),
             "PATH": clean_path(),
-            "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
             "ANTHROPIC_API_KEY": "dummy-key",
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.model.server_port}",
@@ -203,7 +204,7 @@ class Host:
             try:
                 process.wait(15)
             except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGKILL)
+                process.kill() if WINDOWS else os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
 
     def _write(self, message: Json) -> None:

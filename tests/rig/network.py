@@ -9,12 +9,21 @@ import struct
 import sys
 from pathlib import Path
 
+WINDOWS = sys.platform == "win32"
+
 
 def clean_path() -> str:
     """Return a PATH with this Python, Node, git and the system's tools."""
     tools = [sys.executable, *filter(None, map(shutil.which, ("node", "git", "sh")))]
     folders = [str(Path(tool).parent) for tool in tools]
-    return os.pathsep.join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))
+    system = [os.path.dirname(os.environ["COMSPEC"])] if WINDOWS else ["/usr/bin", "/bin"]
+    return os.pathsep.join(dict.fromkeys([*folders, *system]))
+
+
+def system_variables() -> dict[str, str]:
+    """Return what programs on Windows need of the environment, none of it the user's own."""
+    names = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "OS") if WINDOWS else ()
+    return {name: os.environ[name] for name in names if name in os.environ}
 
 
 def loopback_up() -> None:
