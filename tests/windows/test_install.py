@@ -26,7 +26,7 @@ def start(project, command, stdin=b"", **env):
         check=False,
     )  # fmt: skip
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout.decode()
+    return (done.stdout + done.stderr).decode()
 
 
 def make_environment(folder, *options):

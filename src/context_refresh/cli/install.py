@@ -159,12 +159,13 @@ def _check(job: Job) -> Problem | None:
         return Problem(copy, f"the plugin that {title} runs is missing", again)
     if version != __version__:
         return Problem(copy, f"{title} runs release {version}, and this is {__version__}", again)
-    return _check_python(job) if job.target.python else None
+    return (
+        _check_python(job, job.record.get("python")) if job.target.python and job.record else None
+    )
 
 
-def _check_python(job: Job) -> Problem | None:
+def _check_python(job: Job, python: str | None) -> Problem | None:
     """On Windows, hooks name the Python that was there at the install."""
-    python = job.record.get("python") if job.record else None
     fix = _command("uninstall" if job.setup.obstacle else "install", job)
     if not python:
         return Problem(str(job.file), f"the hooks in {job.setup.title} need a POSIX shell", fix)
