@@ -34,10 +34,11 @@ def test_config_keeps_other_keys_comments_spelling_and_encoding(project):
 
 def test_patterns_names_and_letters_pass_through_the_command_line_as_typed(project):
     project.write("docs/a.md", "Rule.")
-    project.cli("config", "include", "docs/*.md")
-    project.cli("config", "exclude", "$HOME/%HOME%/日é")
-    assert project.json("config")["include"]["value"] == ["docs/*.md"]
-    assert "$HOME/%HOME%/日é" in project.cli("config").stdout
+    project.rule("日é.md", "Rule.")
+    for typed in ("docs/*.md", "a/$HOME/%HOME%/日é.md"):
+        project.cli("config", "include", typed)
+        assert project.json("config")["include"]["value"] == [typed]
+    assert "日é.md" in project.cli("preview").stdout
 
 
 def test_config_says_where_each_setting_came_from(project):

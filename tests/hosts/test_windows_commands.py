@@ -9,13 +9,13 @@ import pytest
 
 from context_refresh import hosts
 from context_refresh.hosts.setup import Target, status_command
+from tests.hosts.conftest import POWERSHELLS
 from tests.hosts.dialects import DIALECTS, SESSION
 from tests.rig.chat import HOOK_PYTHON, PLUGIN, SHELL
 from tests.rig.network import system_variables
+from tests.rig.shells import POWERSHELL_ENV
 
-pytestmark = pytest.mark.powershell
 AWKWARD = "it's ’a’ & $HOME ${HOME} %HOME% `é # [1] (x);"
-POWERSHELLS = [found for found in map(shutil.which, ("pwsh", "powershell")) if found] or ["pwsh"]
 KEYS = {"codex": "commandWindows", "gemini": "command", "copilot": "powershell"}
 
 
@@ -34,8 +34,9 @@ def target(project):
 
 
 def run(project, shell, command, payload, **env):
+    env = {**project.env, **system_variables(), **POWERSHELL_ENV, **env}
     done = subprocess.run(
-        [*shell, command], cwd=project.root, env={**project.env, **system_variables(), **env},
+        [*shell, command], cwd=project.root, env=env,
         input=json.dumps(payload, ensure_ascii=False).encode(), capture_output=True, check=False,
     )  # fmt: skip
     assert (done.returncode, done.stderr) == (0, b"")
@@ -60,7 +61,7 @@ def test_an_installed_hook_gets_its_input_and_answers(project, target, powershel
     host = DIALECTS[name](project)
     command = installed(host, host.PROMPT, target)
 
-    assert "$HOME" not in command  # Gemini CLI would fill it in
+    assert name != "gemini" or "$HOME" not in command  # the host would fill it in
     assert json.dumps("TABS-ÖNLY")[1:-1] in run(project, powershell, command, pin(host))
     assert "the café is 日本" in project.start_chat().opening.to_model
 

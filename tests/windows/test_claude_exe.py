@@ -78,10 +78,9 @@ def test_a_paths_rule_arrives_once_a_before_rule_holds_and_a_pin_is_kept(host, p
 
     file = project.root / "api/a.py"
     write = Tool("Write", {"file_path": str(file), "content": "a"})
-    ((_, reason, is_error),) = say(host, "write it", [write]).tool_results
-    assert (is_error, "WRITE-RULE" in reason, file.exists()) == (True, True, False)
-    say(host, "again", [write])
-    assert file.exists()
+    held, look, retry = say(host, "write it", [write, read(file), write]).tool_results
+    assert "WRITE-RULE" in held[1]
+    assert (held[2], look[2], retry[2], file.exists()) == (True, True, False, True), retry
 
     host.stop()
     host.session_id = None
