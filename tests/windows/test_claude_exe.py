@@ -31,7 +31,6 @@ def host(project):
     project.env.update(system_variables(), PATH=os.pathsep.join(folders))
     project.env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
     with Host(None, project.root, env=project.env) as running:
-        cli(project, "install", "claude")
         yield running
 
 
@@ -53,6 +52,7 @@ def read(file):
 def test_long_rules_arrive_whole_and_once_at_each_trigger(host, project):
     project.configure(periodicRefresh={"interval": 3}, budget=11_500)
     lines = write_rules(project, 36_000, files=4)
+    cli(project, "install", "claude")
     assert project.json("doctor")["problems"] == []
 
     assert_each_once(lines, say(host, "one").new_text)
@@ -68,6 +68,7 @@ def test_a_paths_rule_arrives_once_a_before_rule_holds_and_a_pin_is_kept(host, p
     project.rule("db.md", "OUR-RULE", paths="db/**")
     project.write(".claude/rules/db.md", "---\npaths: db/**\n---\nNATIVE-RULE")
     project.rule("api.md", "WRITE-RULE", before="Write(api/**)")
+    cli(project, "install", "claude")
     assert "-RULE" not in say(host, "remember: the café is PINNED").model_text
 
     turn = say(host, "look", [read(project.write(f"db/{name}.sql", "a")) for name in "abc"])
@@ -87,6 +88,23 @@ def test_a_paths_rule_arrives_once_a_before_rule_holds_and_a_pin_is_kept(host, p
     assert "the café is PINNED" in say(host, "a new day").model_text
 
 
+def test_a_project_install_with_a_status_line_works_and_is_taken_back(host, project):
+    project.rule("style.yml", "indent: TABS-ONLY\n")
+    saved = '{"statusLine": {"type": "command", "command": "node line.js"}}'
+    settings = project.write(".claude/settings.local.json", saved)
+    cli(project, "install", "claude", "--scope", "project", "--statusline")
+    installed = settings.read_bytes()
+    assert b"node line.js" in installed and b"statusline full" in installed
+
+    cli(project, "install", "claude", "--scope", "project")
+    assert settings.read_bytes() == installed
+    assert say(host, "one").new_text.count("TABS-ONLY") == 1
+
+    host.stop()
+    cli(project, "uninstall", "claude", "--scope", "project")
+    assert settings.read_text() == saved
+
+
 def test_a_python_that_is_gone_blocks_nothing_and_install_mends_it(host, project):
     project.rule("style.yml", "indent: TABS-ONLY\n")
     other = project.home / "other"
@@ -102,8 +120,3 @@ def test_a_python_that_is_gone_blocks_nothing_and_install_mends_it(host, project
     host.stop()
     cli(project, "install", "claude")
     assert "TABS-ONLY" in say(host, "two").model_text
-
-    host.stop()
-    cli(project, "uninstall", "claude")
-    host.session_id = None
-    assert "TABS-ONLY" not in say(host, "three").model_text

@@ -70,6 +70,18 @@ def test_what_cannot_work_is_refused(project):
     assert "not a Python" in refused(project, "install", "vscode")
 
 
+def test_the_stores_python_is_refused_a_folder_that_it_would_hide(project):
+    pretend_installed(project, "copilot")
+    prefix = "C:/Program Files/WindowsApps/PythonSoftwareFoundation.Python.3.11_x64"
+    project.write("~/site/sitecustomize.py", f"import sys; sys.base_prefix = {prefix!r}")
+    path = os.pathsep.join(map(str, (PLUGIN / "src", project.home / "site")))
+    del project.env["CONTEXT_REFRESH_DATA_DIR"]
+
+    done = project.cli("install", "copilot", PYTHONPATH=path)
+    assert (done.returncode, "Microsoft Store" in done.stderr) == (1, True)
+    assert not (project.home / "AppData/Local").exists()
+
+
 def test_a_host_that_is_a_batch_file_gets_the_path_as_text(project):
     pretend_installed(project, "claude", "import sys; sys.exit(ascii(sys.argv))")
     project.write("claude.cmd", "@echo A-STRANGERS\r\n@exit 1\r\n")

@@ -130,6 +130,14 @@ class Job:
         obstacle = self.setup.obstacle
         if self.target.python and not direct_python():
             obstacle = "CONTEXT_REFRESH_PYTHON is not a Python 3.9 or later", "mend it, or unset it"
+        if (
+            "PythonSoftwareFoundation.Python" in sys.base_prefix
+            and "AppData" in store.folder().parts
+        ):
+            cause = (
+                "The Microsoft Store's Python hides what it writes in AppData from other programs"
+            )
+            obstacle = cause, "run this with another Python, or set CONTEXT_REFRESH_DATA_DIR"
         if obstacle:
             raise SetupError("{}. Nothing was changed.\nFix: {}".format(*obstacle))
 
