@@ -164,6 +164,7 @@ def test_a_refresh_with_nothing_readable_sends_core_and_does_not_count(project):
     assert RULE in chat.bash().to_model
 
 
+@pytest.mark.native
 def test_one_file_past_the_limit_is_refused(project):
     for number in range(1999):
         project.rule(f"a{number}.md", f"Rule {number}.")

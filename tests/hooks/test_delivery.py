@@ -10,7 +10,7 @@ from tests.rig.chat import Chat
 from tests.rig.rules import assert_each_once, write_rules
 
 
-@pytest.mark.parametrize("files", [1, 40, 400])
+@pytest.mark.parametrize("files", [1, 40, pytest.param(400, marks=pytest.mark.native)])
 def test_36000_characters_arrive_whole_on_every_trigger(project, files):
     lines = write_rules(project, 36_000, files)
     project.configure(periodicRefresh={"interval": 2, "toolCalls": 9})
@@ -31,7 +31,7 @@ def test_a_line_longer_than_a_part_loses_nothing(project, line):
     assert "".join(part.rpartition("===\n")[2] for part in parts) == line
 
 
-@pytest.mark.parametrize("files", [1, 40, 1900])
+@pytest.mark.parametrize("files", [1, 40, pytest.param(1900, marks=pytest.mark.native)])
 def test_past_the_budget_every_file_is_named_and_the_notice_says_what_shrank(project, files):
     lines = set(write_rules(project, 400_000, files))
     project.rule("vital.md", "Never drop a table.\n" * 40, priority="high")
@@ -49,6 +49,7 @@ def test_a_budget_above_what_the_host_carries_is_lowered_with_a_warning(project)
     assert "so 11,500 is used" in project.start_chat().opening.shown
 
 
+@pytest.mark.native
 def test_64_hooks_at_once_count_64(project):
     chat = project.start_chat()
     payloads = [chat.payload("UserPromptSubmit", prompt=f"go on {n}") for n in range(64)]

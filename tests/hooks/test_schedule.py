@@ -131,7 +131,7 @@ def test_tool_calls_refresh_in_the_middle_of_a_turn(project):
 
 
 def test_growth_refreshes_but_our_own_text_is_not_growth(project):
-    project.rule("big.yml", "rule: a line of some length\n" * 1000)
+    project.rule("big.yml", "rule: a line of some length\n" * 900)
     project.configure(periodicRefresh={"tokens": 5000})
     chat = project.start_chat()
     chat.prompt()

@@ -150,6 +150,7 @@ def test_the_home_folder_is_never_the_project_by_accident(project):
     assert ("=== user:" in sent, "=== project:" in sent) == (True, False)
 
 
+@pytest.mark.native
 def test_entering_a_worktree_takes_its_rules_or_else_the_main_checkouts(project):
     def git(*arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]

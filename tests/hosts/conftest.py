@@ -4,5 +4,5 @@ from tests.rig.shells import SHELLS
 
 _FOUND = (SHELLS.get("pwsh") or shutil.which("pwsh"), shutil.which("powershell"))
 POWERSHELLS = [str(path) for path in _FOUND if path]
-# No PowerShell runs under Wine. Elsewhere, scripts/test says so when it has none.
+# scripts/test says so when it has none.
 collect_ignore = [] if POWERSHELLS else ["test_windows_commands.py"]

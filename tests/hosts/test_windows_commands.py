@@ -15,6 +15,7 @@ from tests.rig.chat import HOOK_PYTHON, PLUGIN, SHELL
 from tests.rig.network import system_variables
 from tests.rig.shells import POWERSHELL_ENV
 
+pytestmark = pytest.mark.native
 AWKWARD = "it's ’a’ & $HOME ${HOME} %HOME% `é # [1] (x);"
 KEYS = {"codex": "commandWindows", "gemini": "command", "copilot": "powershell"}
 

@@ -23,7 +23,13 @@ def test_a_manifest_that_cannot_be_read_gets_one_message_and_the_text_still_load
     assert shop.run("list").exit_code == 1
 
 
-@pytest.mark.parametrize("name", ["../../../../outside/private.md", "link.md", "linked/"])
+def with_a_link(*values):
+    return [pytest.param(value, marks=pytest.mark.posix) for value in values]
+
+
+@pytest.mark.parametrize(
+    "name", ["../../../../outside/private.md", *with_a_link("link.md", "linked/")]
+)
 def test_a_pack_cannot_reach_outside_the_project(shop, outside, name):
     folder = shop.pack_file("ops/manifest.yaml", f"files: [a.md, {name}]\n").parent
     shop.pack_file("ops/a.md", "FINE\n")
@@ -56,6 +62,7 @@ def test_a_registry_cannot_list_a_pack_outside_the_project(shop, outside):
     assert "leads outside the project" in problem
 
 
+@pytest.mark.posix
 def test_a_link_that_makes_a_cycle_gets_one_message(shop):
     folder = shop.pack_file("ops/a.md", "A\n").parent
     shop.pack_file("other/b.md", "B\n")
@@ -73,6 +80,7 @@ def test_lists_of_packs_that_make_a_cycle_get_one_message(shop):
     assert [pack["name"] for pack in shop.json("list")["packs"]] == ["cqrs"]
 
 
+@pytest.mark.posix
 def test_files_that_are_not_text_are_reported_and_the_rest_loads(shop):
     folder = shop.pack_file("ops/a.md", "FINE\n").parent
     shop.pack_file("ops/binary.md", bytes(range(256)))
@@ -147,10 +155,12 @@ def test_yaml_past_its_limit_is_refused_unparsed_and_the_rest_loads(shop, file):
 
 
 @pytest.mark.parametrize(
-    "condition", ["exists: ../outside", "exists: link/private.md", "condition: When link/ exists"]
+    "condition",
+    ["exists: ../outside", *with_a_link("exists: link/private.md", "condition: When link/ exists")],
 )
 def test_a_condition_cannot_look_outside_the_project(shop, outside, condition):
-    (shop.root / "link").symlink_to(outside)
+    if "link" in condition:
+        (shop.root / "link").symlink_to(outside)
     shop.write("a.md", "A\n")
     shop.agent("dev", f"conditional: [{{source: a.md, {condition}}}]")
     assert shop.paths("--agent", "dev") == []

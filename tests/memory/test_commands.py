@@ -1,11 +1,10 @@
 import json
-import os
 import sqlite3
-import sys
 from contextlib import closing
 
 import pytest
 
+from tests.hosts.dialects import pretend_installed
 from tests.rig.chat import Project
 
 GOAL = "Migrate the orders table to Postgres."
@@ -190,21 +189,20 @@ REPLY = {
 }
 
 
-def optimize_with(project, tmp_path, answer, status=0):
+def optimize_with(project, answer, status=0):
     """Run `optimize --model` with a stand-in for the model's command."""
-    program = tmp_path / "bin/claude"
-    program.parent.mkdir(exist_ok=True)
-    program.write_text(
-        f"#!{sys.executable}\nimport os, sys\n"
+    script = (
+        "import os, sys\n"
         "assert os.environ['CONTEXT_REFRESH_DISABLE'] == '1' and 'billing' in sys.stdin.read()\n"
+        "assert sys.argv[2:4] == ['--tools', '']\n"
         f"print({answer!r})\nsys.exit({status})\n"
     )
-    program.chmod(0o755)
-    path = f"{program.parent}{os.pathsep}{project.env['PATH']}"
-    return project.cli("memory", "optimize", "--model", PATH=path)
+    pretend_installed(project, "claude", script)
+    project.write("claude.cmd", "@exit 9\r\n")  # Windows looks in the current folder first
+    return project.cli("memory", "optimize", "--model")
 
 
-def test_a_models_reply_is_applied(project, chat, tmp_path):
+def test_a_models_reply_is_applied(project, chat):
     ids = {}
     for node in project.json("memory", "list")["nodes"]:
         ids.setdefault(node["kind"], []).append(node["id"])
@@ -214,14 +212,14 @@ def test_a_models_reply_is_applied(project, chat, tmp_path):
         "merges": [{"ids": ids["prompt"][1:], "content": "Orders and cache"}],
         "decisions": [{"id": ids["decision"][0], "rationale": "", "impact": "No new service"}],
     }
-    done = optimize_with(project, tmp_path, f"```json\n{json.dumps(reply)}\n```")
+    done = optimize_with(project, f"```json\n{json.dumps(reply)}\n```")
     assert (done.returncode, "Asking claude" in done.stderr) == (0, True)
     listed = project.cli("memory", "list").stdout
     for text in ("goal: Move orders", "The button is blue.", "merged: Orders and", "No new", RULE):
         assert text in listed
 
 
-def test_a_bad_reply_changes_nothing(project, chat, tmp_path):
+def test_a_bad_reply_changes_nothing(project, chat):
     before = exported(project)
     protected = [node["id"] for node in before if node["kind"] in ("pin", "instruction")]
     for answer, status in (
@@ -230,6 +228,6 @@ def test_a_bad_reply_changes_nothing(project, chat, tmp_path):
         (json.dumps({**REPLY, "merges": [{"ids": protected, "content": "anything goes"}]}), 0),
         (json.dumps(REPLY), 3),
     ):
-        done = optimize_with(project, tmp_path, answer, status)
+        done = optimize_with(project, answer, status)
         assert (done.returncode, "nothing was changed" in done.stderr) == (1, True)
         assert exported(project) == before

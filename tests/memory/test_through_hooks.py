@@ -5,6 +5,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pytest
+
 from context_refresh.base.text import count_tokens
 from tests.rig.chat import Chat, commands_for
 
@@ -136,7 +138,7 @@ def test_after_5000_prompts_the_limits_hold_and_every_pin_is_there(project):
     for number in range(5000):
         if number % 250 == 0:
             chat.prompt(f"remember: fact{number} matters")
-            chat.event("PreCompact", trigger="auto")
+            chat.event("SessionEnd", reason="other")
         chat.add_row("user", message={"content": prompts[number % 5].format(number)})
     sent = chat.compact().to_model
 
@@ -153,6 +155,7 @@ def test_after_5000_prompts_the_limits_hold_and_every_pin_is_there(project):
     assert sum(file.stat().st_size for file in project.data.iterdir()) < 300_000
 
 
+@pytest.mark.native
 def test_8_writers_and_200_kills_leave_a_sound_database_with_every_confirmed_pin(project):
     project.configure(core=False, memory={"maxLongTermItems": 1000})
 

@@ -237,11 +237,14 @@ def lock(descriptor: int) -> None:
     if sys.platform == "win32":
         import msvcrt
 
-        while True:  # the blocking mode tries only once a second
-            try:
-                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-                break
-            except PermissionError:
-                time.sleep(0.005)
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:  # its blocking mode only tries again once a second
+            import ctypes
+
+            file, exclusive = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor)), 2
+            from_the_start = ctypes.create_string_buffer(32)  # an OVERLAPPED of zeros
+            if not ctypes.windll.kernel32.LockFileEx(file, exclusive, 0, 1, 0, from_the_start):
+                raise ctypes.WinError() from None
     else:
         native.lockf(descriptor, native.F_LOCK, 0)

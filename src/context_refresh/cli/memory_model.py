@@ -14,6 +14,7 @@ from context_refresh import hosts
 from context_refresh.base.text import counted, one_line
 from context_refresh.cli.common import say
 from context_refresh.cli.memory_formats import REPLY, first_fault
+from context_refresh.cli.programs import find_program
 from context_refresh.memory import rewriting
 from context_refresh.memory.conversation import Memory
 from context_refresh.memory.store import Store
@@ -42,9 +43,11 @@ def rewrite_with_model(memory: Memory) -> None:
     material = rewriting.material(memory.notebook())
     if not material["nodes"]:
         return
-    command = hosts.model_command()
-    if command is None:
+    name, *arguments = hosts.MODEL_COMMAND
+    program = find_program(name)
+    if program is None:
         raise _unchanged("No model command is installed, or it is not on PATH")
+    command = [program, *arguments]
     say(
         f"Asking {os.path.basename(command[0])} about {counted(len(material['nodes']), 'node')}…",
         err=True,

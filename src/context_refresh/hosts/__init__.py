@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 # Each name is a module here.
 HOSTS = ("claude", "codex", "gemini", "copilot", "cursor", "vscode")
 DEFAULT = HOSTS[0]
+# Answers its stdin with the user's own model.
+MODEL_COMMAND = ("claude", "-p", "--tools", "", "--no-session-persistence")
 
 
 def load(name: str) -> Host:
@@ -32,11 +34,3 @@ def running_session() -> str:
 def inside_agent() -> bool:
     """Tell whether an agent, rather than a person, started this process."""
     return any(system.variable(load(name).AGENT_VARIABLE) for name in HOSTS)
-
-
-def model_command() -> list[str] | None:
-    """Return a command that answers its stdin with the user's own model, if one is installed."""
-    import shutil
-
-    program = shutil.which("claude")
-    return [program, "-p", "--tools", "", "--no-session-persistence"] if program else None
