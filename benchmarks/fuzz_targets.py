@@ -204,7 +204,7 @@ def check_transcript(text: str) -> None:
     """Every adapter reads any rows without raising, and the same in two steps as in one."""
     lines = [line.rstrip(",") for line in text.split("\n")]
     data = "".join(f"{{{line}{_closers('{' + line)}\n" for line in lines).encode("utf-8", "replace")
-    with tempfile.NamedTemporaryFile(buffering=0) as file:
+    with tempfile.TemporaryDirectory() as folder, open(f"{folder}/rows", "wb", 0) as file:
         readers = [Transcript(hosts.load(name), file.name) for name in hosts.HOSTS]
         file.write(data[: len(data) // 2])
         first = [list(reader.entries(0)) for reader in readers]

@@ -1,5 +1,6 @@
 import pytest
 
+from context_refresh.base import system
 from context_refresh.config.settings import Settings
 from context_refresh.memory.brief import analysis_of
 from context_refresh.memory.conversation import Memory
@@ -53,7 +54,7 @@ class Talk:
 @pytest.fixture
 def talks(tmp_path, monkeypatch):
     monkeypatch.setenv("CONTEXT_REFRESH_DATA_DIR", str(tmp_path / "data"))
-    return lambda *session, **settings: Talk("/shop", *session, **settings)
+    return lambda *session, **settings: Talk(system.absolute("/shop"), *session, **settings)
 
 
 @pytest.fixture
