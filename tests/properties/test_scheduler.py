@@ -40,6 +40,7 @@ class Run:
         fields = {
             "start": {"kind": "start", "source": "startup"},
             "compact": {"kind": "start", "source": "compact"},
+            "resume": {"kind": "start", "source": "resume"},
             "prompt": {"kind": "prompt", "prompt": "go on", "from_user": True},
             "ask": {"kind": "prompt", "prompt": "refresh context", "from_user": True},
             "notification": {"kind": "prompt", "prompt": "refresh context"},
@@ -49,7 +50,7 @@ class Run:
         event = Event(**fields, session="run", folder=self.project.root.as_posix(), can_inject=True)
         scene = Scene(event, hosts.load("claude"), self.conversation, self.now)
         scene.overrides = self.overrides
-        return "".join(handle(scene).parts)
+        return "\n".join(handle(scene, for_all_hooks=True).parts)
 
 
 @settings(max_examples=60)
@@ -93,3 +94,36 @@ def test_no_jump_of_the_clock_causes_a_burst(gaps, minutes):
             is_due = active >= minutes * 60
             assert bool(run.step("prompt", seconds=gap)) == is_due
             active = 0 if is_due else active
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["calls"] * 5 + ["edit"] * 3 + ["prompt", "ask", "compact", "resume"]),
+            st.integers(0, 2),  # a file
+            st.sampled_from([0, 1, 40, 250]),  # its new length, in lines
+        ),
+        max_size=30,
+    )
+)
+def test_the_outbox_sends_nothing_outdated_and_ends_with_every_rule_whole(steps):
+    with tempfile.TemporaryDirectory() as folder:
+        run, files = Run(folder, tool_calls=6, minutes=0), {}
+        in_view = set(run.step("start").split("\n"))
+        for number, (kind, file, length) in enumerate([*steps, *[("drain", 0, 0)] * 12]):
+            if kind == "edit":
+                files[file] = [
+                    f"key {file} {number} {line}".ljust(45, ".") for line in range(length)
+                ]
+                run.project.rule(f"long{file}.txt", "\n".join(files[file]))
+                continue
+            text = run.step("calls" if kind == "drain" else kind, calls=int(kind == "calls"))
+            sent = [line for line in text.split("\n") if line.startswith("key ")]
+            current = {line for lines in files.values() for line in lines}
+            assert len(sent) == len(set(sent))
+            assert set(sent) <= current
+            in_view = set(sent) if kind == "compact" else in_view.union(sent)
+            assert current <= in_view or kind not in ("ask", "compact")
+        assert current <= in_view
+        assert text == ""

@@ -23,9 +23,7 @@ _LAUNCH = f'plugin=$0; [ -r "$plugin{_LAUNCHER}" ] || exit 0; . "$plugin{_LAUNCH
 class Target:
     plugin: Path  # the copy of the plugin that the host is to run
     project: Path | None  # None for all of the user's projects
-    python: str = (
-        ""  # on Windows, the interpreter that hooks start; elsewhere the launcher finds one
-    )
+    python: str = ""  # that hooks start on Windows; elsewhere the launcher finds one
 
     def direct(self, host: str, hint: str) -> windows.Direct:
         return windows.Direct(self.python, self.plugin.as_posix(), host, hint)

@@ -40,18 +40,16 @@ def abandon(agent: Agent) -> None:
     """Void what waits. An item of which the agent is left with no good copy is due again."""
     in_view = agent.versions_in_view()
     for queued in agent.outbox:
-        copies = {name: queued.copies[name] for name in queued.versions if name in queued.copies}
-        _make_due(
-            agent, queued, [n for n, copy in copies.items() if in_view.get(n) != copy.version]
-        )
+        kept = (name for name in queued.versions if name in queued.copies)
+        lacking = [name for name in kept if in_view.get(name) != queued.copies[name].version]
+        _make_due(agent, queued, lacking)
     agent.outbox = []
 
 
 def _make_due(agent: Agent, queued: Queued, names: Sequence[str]) -> None:
     if names:
-        agent.pending.append(
-            Due(queued.trigger, "the rest of an earlier delivery", names, again=True)
-        )
+        reason = "the rest of an earlier delivery"
+        agent.pending.append(Due(queued.trigger, reason, names, again=True))
 
 
 def review(conversation: Conversation, agent: Agent, versions: Mapping[str, str]) -> None:
@@ -76,6 +74,7 @@ def take_up_to(
 
 
 def _take(conversation: Conversation, agent: Agent, event: Event, now: float) -> str:
+    """A passage goes only if every item that it speaks for still waits."""
     while agent.outbox and (parts := conversation.parts(agent, agent.outbox[0].number)):
         queued = agent.outbox[0]
         (_, heading), *passages = parts[queued.taken]

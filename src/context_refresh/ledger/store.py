@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 
 from context_refresh import __version__
@@ -232,7 +233,7 @@ def _revive(kind: type[Stored], fields: dict[str, Any]) -> Stored:
 
 
 def _check_private(folder: str) -> None:
-    if system.WINDOWS:  # its temp folder is the user's own
+    if sys.platform == "win32":  # its temp folder is the user's own
         return
     found = native.stat(folder)
     if {found.st_uid, native.lstat(folder).st_uid} != {native.geteuid()}:
