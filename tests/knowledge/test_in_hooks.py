@@ -236,7 +236,7 @@ def test_a_library_too_slow_to_index_at_once_is_finished_by_later_scans(shop, pr
     def scan():
         reader = Reader([str(project.root)])
         found = find_project(str(project.root))
-        library = Library(found, Settings(), reader, str(project.state / "index"))
+        library = Library(found, Settings(), reader, (project.state / "index").as_posix())
         return len(library.shelf.packs), reader.watched
 
     for number in range(5):
