@@ -16,11 +16,11 @@ import yaml
 from wcmatch import glob
 
 from context_refresh import hosts
-from context_refresh.base import frontmatter, globs, jsonc, jsonc_edit, shell, yaml_subset
-from context_refresh.base.outline import outline
-from context_refresh.base.sections import sections
-from context_refresh.base.text import count_tokens
 from context_refresh.hosts.transcript import Transcript
+from context_refresh.parsers import frontmatter, globs, jsonc, jsonc_edit, shell, yaml_subset
+from context_refresh.text.markdown import sections
+from context_refresh.text.outline import outline
+from context_refresh.text.strings import count_tokens
 
 REFUSED = object()
 

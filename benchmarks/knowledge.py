@@ -12,13 +12,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from context_refresh.base.files import Reader
-from context_refresh.base.sections import sections
-from context_refresh.base.text import count_tokens
+from context_refresh.config.project import find_project
 from context_refresh.config.settings import Settings
+from context_refresh.disk.reader import Reader
 from context_refresh.sources.knowledge.cues import is_cued
 from context_refresh.sources.knowledge.library import Library
-from context_refresh.sources.project import find_project
+from context_refresh.text.markdown import sections
+from context_refresh.text.strings import count_tokens
 
 DATA = Path(__file__).parent / "data"
 PACKS = DATA / "knowledge" / ".claude" / "knowledge"

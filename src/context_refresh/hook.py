@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import _thread
+import os
 import sys
 import time
+from typing import NoReturn
 
 from context_refresh import hosts
-from context_refresh.base import fastjson, system
-from context_refresh.ledger.store import Conversation, StateError, conversation_folder
-from context_refresh.model import Reply
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from context_refresh.model import Event
+from context_refresh.disk import bare
+from context_refresh.model import Event, Reply
+from context_refresh.parsers.fields import json_bytes, read_json
+from context_refresh.store.conversation import Conversation, StateError
 
 SECONDS_ALLOWED = 5.0
 LARGEST_PAYLOAD = 32 * 1024 * 1024
@@ -61,7 +58,7 @@ class Hook:
         try:
             self._fail(f"gave up after {SECONDS_ALLOWED:.0f} seconds {self.stage}", fix)
         finally:
-            system.native._exit(0)
+            os._exit(0)
 
     def _read_event(self, data: bytes, payload: object) -> Event | None:
         if not isinstance(payload, dict):
@@ -79,7 +76,7 @@ class Hook:
         from context_refresh.ledger.siblings import is_idle
 
         began, start_up = time.monotonic(), time.process_time()
-        conversation = Conversation(event.session, conversation_folder(event.session))
+        conversation = Conversation(event.session, bare.conversation_folder(event.session))
         if is_idle(conversation.folder, self.hint, self.role):  # started with no launcher
             self._leave(Reply())
         try:
@@ -98,13 +95,13 @@ class Hook:
     def _encode(self, reply: Reply) -> bytes:
         notice = reply.notice
         if notice:
-            from context_refresh.base.text import printable
+            from context_refresh.text.strings import printable
 
             notice = printable(notice)
         text = reply.parts[0] if reply.parts else ""
         output = self.host.write_reply(self.event_name, text, notice, reply.hold)
         lines = output if isinstance(output, list) else [output]
-        return b"".join(fastjson.dumps(line) + b"\n" for line in lines if line)
+        return b"".join(json_bytes(line) + b"\n" for line in lines if line)
 
     def _fail(self, cause: str, fix: str) -> NoReturn:
         notice = f"context-refresh: {cause}.\nFix: {fix}"
@@ -116,7 +113,7 @@ class Hook:
         try:
             if self._leaving.acquire(timeout=1):  # for good: the other thread must not print too
                 while output:
-                    output = output[system.native.write(1, output) :]
+                    output = output[os.write(1, output) :]
                 if conversation:
                     conversation.commit()
         except OSError:
@@ -124,13 +121,13 @@ class Hook:
 
             log_fault()
         finally:
-            system.native._exit(0)  # tearing the interpreter down costs a fifth of its start
+            os._exit(0)  # tearing the interpreter down costs a fifth of its start
 
 
 def _read_payload() -> tuple[bytes, object]:
     """Read to the end of the input, or of a whole document if the host leaves it open."""
     data, guesses = bytearray(), 0
-    while chunk := system.native.read(0, 256 * 1024):
+    while chunk := os.read(0, 256 * 1024):
         data += chunk
         if len(data) > LARGEST_PAYLOAD:
             raise PayloadError("is larger than 32 MiB")
@@ -143,10 +140,12 @@ def _read_payload() -> tuple[bytes, object]:
 
 def _parse(data: bytearray) -> object:
     try:
-        return fastjson.loads(bytes(data))
+        return read_json(bytes(data))
     except ValueError:
         return None
 
 
 def main() -> NoReturn:
+    if bare.variable("CONTEXT_REFRESH_DISABLE") not in ("", "0", "false", "no", "off"):
+        sys.exit()
     Hook(*sys.argv[1:4]).run()

@@ -5,10 +5,8 @@ Records keep their defaults on the class, so that stored JSON holds only what di
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+from collections.abc import Sequence
+from typing import Any
 
 MAIN = "main"
 TIERS = ("core", "user", "project", "native", "included", "knowledge", "memory", "report")
@@ -78,7 +76,7 @@ class Item(Record):
 
 
 def make_item(tier: str, path: str, text: str, **fields: Any) -> Item:
-    from context_refresh.base.text import count_tokens, version_of
+    from context_refresh.text.strings import count_tokens, version_of
 
     measures = {"version": version_of(text), "tokens": count_tokens(text)}
     return Item(tier=tier, path=path, name=f"{tier}:{path}", text=text, **{**measures, **fields})

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from context_refresh.model import MAIN, Record
+from collections.abc import Sequence
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+from context_refresh.model import MAIN, Due, Item, Problem, Project, Record
 
-    from context_refresh.model import Due, Item, Problem, Project
-
-    # What one hook carries: a heading, then passages, each with the items that it speaks for.
-    Part = Sequence[tuple[Sequence[str], str]]
+# What one hook carries: a heading, then passages, each with the items that it speaks for.
+Part = Sequence[tuple[Sequence[str], str]]
 
 MARK = "context-refresh delivery "
 SHARED_EVENTS = ("start", "prompt", "subagent_start")  # a host may give these several hooks

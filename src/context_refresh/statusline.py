@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import _thread
+import os
 import sys
 import time
+from typing import NoReturn
 
-from context_refresh.base import fastjson, system
-from context_refresh.ledger.store import Conversation, StateError, conversation_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from context_refresh.state import Ledger
+from context_refresh.disk import bare
+from context_refresh.parsers.fields import number_at, read_json, text_at
+from context_refresh.state import Ledger
+from context_refresh.store.conversation import Conversation, StateError
 
 _GREEN, _ORANGE = "32", "38;5;208"
 _TIERS = (("STM", "short_term"), ("WM", "working"), ("LTM", "long_term"))
@@ -21,8 +19,8 @@ _LARGEST_INPUT = 1024 * 1024
 
 
 def status_line(payload: object, session: str = "", short: bool = False) -> str:
-    session = session or fastjson.text_at(payload, "session_id")
-    conversation = Conversation(session, conversation_folder(session) if session else "")
+    session = session or text_at(payload, "session_id")
+    conversation = Conversation(session, bare.conversation_folder(session) if session else "")
     try:
         conversation.load()
         return _describe(conversation.ledger, payload, short)
@@ -49,32 +47,29 @@ def _describe(ledger: Ledger, payload: object, short: bool) -> str:
         _coloured(messages, _ORANGE) if 0 < limit < agent.messages else messages,
         refresh,
     ]
-    if (
-        tokens := fastjson.number_at(payload, "context_window", "total_input_tokens")
-        or agent.context
-    ):
+    if tokens := number_at(payload, "context_window", "total_input_tokens") or agent.context:
         fields.append(f"{tokens / 1000:.1f}k tokens" if tokens >= 1000 else f"{tokens} tokens")
     return f"{dot} {' │ '.join(fields)}"
 
 
 def _coloured(text: str, colour: str) -> str:
-    return text if system.variable("NO_COLOR") else f"\x1b[{colour}m{text}\x1b[0m"
+    return text if os.environ.get("NO_COLOR", "") else f"\x1b[{colour}m{text}\x1b[0m"
 
 
 def read_input() -> object:
     try:
-        return fastjson.loads(sys.stdin.buffer.read(_LARGEST_INPUT))
+        return read_json(sys.stdin.buffer.read(_LARGEST_INPUT))
     except (OSError, ValueError):
         return None
 
 
 def _give_up() -> None:
     time.sleep(5)
-    system.native._exit(0)
+    os._exit(0)
 
 
 def main() -> NoReturn:
     _thread.start_new_thread(_give_up, ())
     line = status_line(read_input(), short=sys.argv[2] == "short")
-    system.native.write(1, f"{line}\n".encode())
-    system.native._exit(0)
+    os.write(1, f"{line}\n".encode())
+    os._exit(0)

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from context_refresh.cli.main import COMMANDS
-from context_refresh.hosts.setup import hook_command
+from context_refresh.setups.plan import hook_command
 from tests.hosts.dialects import words_of
 from tests.rig.chat import PLUGIN
 

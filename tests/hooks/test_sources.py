@@ -117,7 +117,7 @@ def test_long_forms_are_named_and_long_files_outlined(project):
     assert chat.prompt().to_model.count("Filler") == 1200
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_files_as_people_save_them(project, encoding):
     project.env["LC_ALL"] = "POSIX"
     project.write(
@@ -223,3 +223,21 @@ def test_no_rule_is_lost_to_a_name_or_a_look_alike(project):
     project.rule("git.yml", "# agents: reviewer\ncommits: signed")
     sent = project.start_chat().opening.to_model
     assert (sent.count("Text "), "HEREDOC" in sent) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("cp1252", "café"), ("cp1251", "тесты"), ("shift_jis", "テスト")]
+)
+@pytest.mark.parametrize("file", [".claude/context/style.yml", "CLAUDE.md"])
+def test_a_file_that_is_not_unicode_loads_with_one_warning(project, file, encoding, words):
+    project.write(file, f"style: {words}\nlength: short\n".encode(encoding))
+    chat = project.start_chat()
+    later = chat.prompt("refresh context")
+    assert "length: short" in later.to_model
+    assert f"{file}: not Unicode text" in chat.opening.shown
+    assert (chat.opening.shown + later.shown).count("Fix: save it as UTF-8") == 1
+
+
+def test_a_replacement_sign_that_a_file_really_holds_is_no_fault(project):
+    project.rule("signs.md", "Never leave \ufffd in a string.")
+    assert "Fix" not in project.start_chat().opening.shown

@@ -12,8 +12,8 @@ import sys
 from dataclasses import dataclass
 
 from context_refresh import hosts
-from context_refresh.hosts.setup import Target
-from context_refresh.hosts.windows import Direct
+from context_refresh.setups.plan import Target, setup_for
+from context_refresh.setups.windows import Direct
 from tests.rig.chat import HOOK_PYTHON, PLUGIN, SHELL
 from tests.rig.network import WINDOWS, system_variables
 
@@ -194,7 +194,7 @@ class Cursor(Dialect):
         if not WINDOWS:
             return super().load_hooks()
         # It can't be installed there, but it may still run Claude Code's hooks.
-        edits = hosts.load(self.NAME).setup(Target(PLUGIN, self.project.root)).edits
+        edits = setup_for(self.NAME, Target(PLUGIN, self.project.root)).edits
         return {edit.keys[-1]: [edit.value] for edit in edits if edit.in_list}
 
     def payload(self, event, **fields):

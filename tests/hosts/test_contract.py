@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from context_refresh import hosts
-from context_refresh.hosts import codex, copilot
+from context_refresh.setups import codex, copilot
 from tests.hosts.dialects import DIALECTS, Copilot, Cursor, Gemini, VSCode, commands_in
 from tests.rig.chat import PLUGIN
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from context_refresh.base import jsonc
 from context_refresh.cli import install_edits
-from context_refresh.hosts.setup import Edit
+from context_refresh.parsers import jsonc
+from context_refresh.setups.plan import Edit
 from tests.hosts.dialects import pretend_installed
 
 CURSOR = """\

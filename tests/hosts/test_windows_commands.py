@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from context_refresh import hosts
-from context_refresh.hosts.setup import Target, status_command
+from context_refresh.setups.plan import Target, setup_for, status_command
 from tests.hosts.conftest import POWERSHELLS
 from tests.hosts.dialects import DIALECTS, SESSION
 from tests.rig.chat import HOOK_PYTHON, PLUGIN, SHELL
@@ -49,7 +48,7 @@ def command_in(entry, host):
 
 
 def installed(host, event, target):
-    edits = hosts.load(host.NAME).setup(target).edits
+    edits = setup_for(host.NAME, target).edits
     return command_in(next(edit.value for edit in edits if edit.keys[-1] == event), host)
 
 

@@ -6,11 +6,11 @@ import time
 import pytest
 import yaml
 
-from context_refresh.base import system
-from context_refresh.base.files import Reader
+from context_refresh.config.project import find_project
 from context_refresh.config.settings import Settings
+from context_refresh.disk import bare
+from context_refresh.disk.reader import Reader
 from context_refresh.sources.knowledge.library import Library
-from context_refresh.sources.project import find_project
 from tests.rig.chat import PLUGIN
 
 SKILL = "context-refresh:knowledge"
@@ -245,5 +245,5 @@ def test_a_library_too_slow_to_index_at_once_is_finished_by_later_scans(shop, pr
     monkeypatch.setattr(time, "monotonic", lambda: next(seconds))
     indexed, watched = scan()
     assert 0 < indexed < 6
-    assert any(system.stamp(path) != seen for path, seen in watched.items())
+    assert any(bare.stamp(path) != seen for path, seen in watched.items())
     assert [scan()[0] for _ in range(5)][-1] == 6

@@ -7,12 +7,12 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from context_refresh.base.files import Reader
+from context_refresh.config.project import find_project
 from context_refresh.config.settings import Settings
+from context_refresh.disk.reader import Reader
 from context_refresh.sources.knowledge.conditions import evaluate
 from context_refresh.sources.knowledge.cues import is_cued
 from context_refresh.sources.knowledge.library import Library
-from context_refresh.sources.project import find_project
 
 seeded = settings(
     derandomize=True,

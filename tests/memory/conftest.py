@@ -1,10 +1,10 @@
 import pytest
 
-from context_refresh.base import system
 from context_refresh.config.settings import Settings
-from context_refresh.memory.brief import analysis_of
-from context_refresh.memory.conversation import Memory
+from context_refresh.disk import pathnames
 from context_refresh.model import Entry, ToolCall
+from context_refresh.sources.memory.brief import analysis_of
+from context_refresh.sources.memory.conversation import Memory
 
 
 class Talk:
@@ -54,7 +54,7 @@ class Talk:
 @pytest.fixture
 def talks(tmp_path, monkeypatch):
     monkeypatch.setenv("CONTEXT_REFRESH_DATA_DIR", str(tmp_path / "data"))
-    return lambda *session, **settings: Talk(system.absolute("/shop"), *session, **settings)
+    return lambda *session, **settings: Talk(pathnames.absolute("/shop"), *session, **settings)
 
 
 @pytest.fixture

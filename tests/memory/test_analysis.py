@@ -1,8 +1,8 @@
 import pytest
 
-from context_refresh.base.text import count_tokens
-from context_refresh.memory.conversation import Memory
-from context_refresh.memory.store import Store
+from context_refresh.sources.memory.conversation import Memory
+from context_refresh.sources.memory.store import Store
+from context_refresh.text.strings import count_tokens
 
 GOAL = "Migrate the orders table to Postgres."
 DAY = 86_400

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from context_refresh.memory import database, search
-from context_refresh.memory.conversation import Memory
-from context_refresh.memory.location import database_path
+from context_refresh.sources.memory import database, search
+from context_refresh.sources.memory.conversation import Memory
+from context_refresh.sources.memory.location import database_path
 
 
 @pytest.fixture

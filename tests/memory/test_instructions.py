@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from context_refresh.config.settings import Settings
-from context_refresh.memory import vocabulary
-from context_refresh.memory.cues import pins_in, worth_capturing
-from context_refresh.memory.learning import learn
-from context_refresh.memory.nodes import Notebook
 from context_refresh.model import Entry
+from context_refresh.sources.memory import grammar_words
+from context_refresh.sources.memory.cues import pins_in, worth_capturing
+from context_refresh.sources.memory.learning import learn
+from context_refresh.sources.memory.nodes import Notebook
 
 
 def cases(name):
@@ -165,7 +165,9 @@ def test_the_prefilter_passes_decisions_and_not_small_talk():
     assert not worth_capturing("go on, and fix the failing test")
 
 
-PIECES = sorted(set().union(*vocabulary.LISTS.values())) + list("\n.,:?\"'`$*") + ["```", "\ud800"]
+PIECES = (
+    sorted(set().union(*grammar_words.LISTS.values())) + list("\n.,:?\"'`$*") + ["```", "\ud800"]
+)
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)

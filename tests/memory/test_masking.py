@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from context_refresh.memory.masking import MASK, mask
+from context_refresh.text.masking import MASK, mask
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 

@@ -6,44 +6,34 @@ from pathlib import Path
 
 import pytest
 
-from context_refresh.base import spelling, system
-from context_refresh.base.globs import covers
+from context_refresh.config.project import find_project
 from context_refresh.config.settings import Settings
-from context_refresh.memory.conversation import Memory
-from context_refresh.memory.location import database_path
-from context_refresh.memory.respelt import other_stems
+from context_refresh.disk import pathnames, spelling
 from context_refresh.model import Entry
-from context_refresh.sources.project import find_project
+from context_refresh.parsers.globs import covers
+from context_refresh.sources.memory.conversation import Memory
+from context_refresh.sources.memory.location import database_path
+from context_refresh.sources.memory.respelt import other_stems
 
 STORED = "Code/Shop caf\u00e9"
 OTHERS = ["code/shop caf\u00e9", "CODE/Shop cafe\u0301"]
 
 
-class Lenient:
-    """Stands in for the file calls, and finds a name below `top` by any spelling."""
+def by_any_spelling(call, top, listdir=os.listdir):
+    """Return a file call that finds a name below `top` whatever its case and form."""
 
-    def __init__(self, top):
-        self.top = f"{top}/"
+    def key(name):
+        return unicodedata.normalize("NFD", name).casefold()
 
-    def __getattr__(self, name):
-        return getattr(os, name)
-
-    def stat(self, path, **options):
-        return os.stat(self.find(path), **options)
-
-    def listdir(self, path):
-        return os.listdir(self.find(path))
-
-    def find(self, path):
-        def key(name):
-            return unicodedata.normalize("NFD", name).casefold()
-
-        if not path.startswith(self.top):
+    def find(path):
+        if not str(path).startswith(top):
             return path
-        found = Path(self.top)
-        for name in path.removeprefix(self.top).split("/"):
-            found /= {key(entry): entry for entry in os.listdir(found)}.get(key(name), name)
+        found = Path(top)
+        for name in str(path).removeprefix(top).split("/"):
+            found /= {key(entry): entry for entry in listdir(found)}.get(key(name), name)
         return found
+
+    return lambda path, **options: call(find(path), **options)
 
 
 @pytest.fixture
@@ -55,8 +45,9 @@ def top(tmp_path, monkeypatch):
 
 @pytest.fixture
 def lenient(top, monkeypatch):
-    monkeypatch.setattr(system, "native", Lenient(top))
-    monkeypatch.setattr(system, "resolve", lambda path: path)  # as on macOS, it keeps the spelling
+    for name in ("stat", "lstat", "listdir"):
+        monkeypatch.setattr(os, name, by_any_spelling(getattr(os, name), f"{top}/"))
+    monkeypatch.setattr(pathnames, "resolve", lambda path: path)  # macOS keeps the spelling too
 
 
 def memory_of(checkout):

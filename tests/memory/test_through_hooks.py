@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from context_refresh.base.text import count_tokens
+from context_refresh.text.strings import count_tokens
 from tests.rig.chat import Chat, commands_for
 
 GOAL = "Migrate the orders table to Postgres."

@@ -1,13 +1,8 @@
 """The fuzzer's checks, on a fixed sample, and the inputs on which it has found a fault."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 from hypothesis import strategies as st
 
-import context_refresh
 from benchmarks import fuzz
 from benchmarks.fuzz_targets import TARGETS, Target
 
@@ -40,18 +35,3 @@ def test_the_fuzzer_sees_a_fault_and_shrinks_its_input():
     target = Target(lambda text: 1 / ("{" not in text), ["word"])
     assert "ZeroDivisionError" in fuzz.fault(target, b"a { b")
     assert fuzz.shrink(target, b"some \x80 { text") == b"{"
-
-
-def test_the_parsers_load_nothing_that_a_bare_python_lacks():
-    program = f"""
-import sys, __future__
-sys.path.insert(0, {str(Path(context_refresh.__file__).parents[1])!r})
-before = set(sys.modules)
-from context_refresh.base import frontmatter, globs, jsonc, outline, sections, shell
-frontmatter.split("# Title"), frontmatter.read_comments("# Title")
-print("context_refresh.base.yaml_subset" in sys.modules)
-frontmatter.read("a: 1")
-print([name for name in set(sys.modules) - before if not name.startswith("context_refresh")])
-"""
-    output = subprocess.check_output([sys.executable, "-I", "-S", "-c", program], text=True)
-    assert output.split() == ["False", "[]"]

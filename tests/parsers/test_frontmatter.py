@@ -2,7 +2,7 @@ import pytest
 import yaml
 from hypothesis import strategies as st
 
-from context_refresh.base.frontmatter import HeaderError, read, read_comments, split
+from context_refresh.parsers.frontmatter import HeaderError, read, read_comments, split
 
 TEXTS = st.text("ab1 :#-'\"[{,*/.é", max_size=12)
 HEADERS = st.dictionaries(

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import strategies as st
 from wcmatch import glob
 
-from context_refresh.base.globs import GlobError, expand, matches, split_list, wildcard
-from context_refresh.base.spelling import LoosePath
+from context_refresh.disk.spelling import LoosePath
+from context_refresh.parsers.globs import GlobError, expand, matches, split_list, wildcard
 
 
 def joined(pieces, separator=""):

@@ -3,8 +3,8 @@ import json
 import pytest
 from hypothesis import strategies as st
 
-from context_refresh.base.jsonc import JsonError, loads
-from context_refresh.base.jsonc_edit import remove_value, set_value
+from context_refresh.parsers.jsonc import JsonError, loads
+from context_refresh.parsers.jsonc_edit import remove_value, set_value
 
 TEXTS = st.text('a"\\/#*\n\0é😀', max_size=5)
 VALUES = st.recursive(

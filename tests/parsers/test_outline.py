@@ -1,8 +1,8 @@
 import pytest
 
-from context_refresh.base.outline import outline
-from context_refresh.base.sections import sections
-from context_refresh.base.text import count_tokens
+from context_refresh.text.markdown import sections
+from context_refresh.text.outline import outline
+from context_refresh.text.strings import count_tokens
 
 FILLER = "".join(f"Background sentence number {number}.\n" for number in range(40))
 GUIDE = f"""# Guide

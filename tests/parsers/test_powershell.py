@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import strategies as st
 
-from context_refresh.base import shell
-from context_refresh.base.shell import CommandLine
+from context_refresh.parsers import shell
+from context_refresh.parsers.shell import CommandLine
 
 
 def commands(line):

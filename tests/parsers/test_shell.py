@@ -3,7 +3,7 @@ import shlex
 import pytest
 from hypothesis import strategies as st
 
-from context_refresh.base.shell import commands, paths
+from context_refresh.parsers.shell import commands, paths
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 import pytest
 
-from context_refresh.base import system
+from context_refresh.disk import pathnames
 from context_refresh.hosts import defaults
 
 
 @pytest.fixture(autouse=True)
 def windows(monkeypatch):
-    monkeypatch.setattr(system, "WINDOWS", True)
+    monkeypatch.setattr(pathnames, "WINDOWS", True)
 
 
 @pytest.mark.parametrize(
@@ -24,19 +24,19 @@ def windows(monkeypatch):
     ],
 )
 def test_a_path_has_one_form(path, start, expected):
-    assert system.absolute(path, start) == expected
+    assert pathnames.absolute(path, start) == expected
 
 
 @pytest.mark.parametrize(
     "steps", [["C:/a/b", "C:/a", "C:/"], ["C:/"], ["//nas/team/a", "//nas/team"]]
 )
 def test_the_way_up_ends_with_the_drive_or_the_share(steps):
-    assert system.upward(steps[0]) == steps
+    assert pathnames.upward(steps[0]) == steps
 
 
 def test_a_file_is_within_a_drives_root():
-    root = system.absolute("x:\\")
-    assert system.within(f"{root}/.claude/a.md", root) == ".claude/a.md"
+    root = pathnames.absolute("x:\\")
+    assert pathnames.within(f"{root}/.claude/a.md", root) == ".claude/a.md"
 
 
 def test_another_hosts_shell_is_powershell():

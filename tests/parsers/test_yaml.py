@@ -2,7 +2,7 @@ import pytest
 import yaml
 from hypothesis import strategies as st
 
-from context_refresh.base.yaml_subset import YamlError, loads
+from context_refresh.parsers.yaml_subset import YamlError, loads
 
 TEXTS = st.text("ab  \n\t:#-'\"\\[,*é", max_size=14)
 VALUES = st.recursive(

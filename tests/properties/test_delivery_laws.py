@@ -8,20 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from context_refresh import hosts
-from context_refresh.base import fastjson
-from context_refresh.base.text import count_tokens, decode
-from context_refresh.base.words import mentions, searchable
 from context_refresh.config.settings import Settings
+from context_refresh.disk.fileio import decode
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.model import Traits, make_item
+from context_refresh.render.pack import Order, most_parts, pack
+from context_refresh.render.parts import text_of
 from context_refresh.schedule.moment import intent_of
-from context_refresh.selection.pack import Order, most_parts, pack
-from context_refresh.selection.render import text_of
+from context_refresh.text.strings import count_tokens
+from context_refresh.text.words import mentions, searchable
 
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(), inner, max_size=4),
-)
 ROW_KEYS = st.sampled_from(
     [
         "type",
@@ -54,12 +50,6 @@ LINES = st.lists(st.tuples(st.sampled_from("aé語😀"), st.integers(0, 120)), 
 )
 def test_text_reads_the_same_however_it_was_saved(text, encoding):
     assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
-
-
-@given(JSON)
-def test_fast_json_agrees_with_json(value):
-    assert fastjson.loads(json.dumps(value, indent=1).encode()) == value
-    assert json.loads(fastjson.dumps(value)) == value
 
 
 @given(st.lists(LINES, min_size=1, max_size=8), st.integers(1, 3000), st.booleans())

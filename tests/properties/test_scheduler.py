@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from context_refresh import hosts
 from context_refresh.engine.loop import handle
 from context_refresh.engine.scene import Scene
-from context_refresh.ledger.store import Conversation
 from context_refresh.model import Event, ToolCall
+from context_refresh.store.conversation import Conversation
 from tests.rig.chat import Project
 
 STEPS = st.lists(

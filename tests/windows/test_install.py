@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from context_refresh import hosts
 from context_refresh.cli import install_edits
-from context_refresh.hosts.setup import Target
+from context_refresh.setups.plan import Target, setup_for
 from tests.hosts.dialects import Codex, pretend_installed
 from tests.hosts.test_install import refused, run
 from tests.rig.chat import PLUGIN
@@ -116,7 +115,7 @@ def install_with_sh(project, host):
     pretend_installed(project, host)
     run(project, "install", "vscode")
     copy = next(project.data.glob("*/plugin"))
-    setup = hosts.load(host).setup(Target(copy, project.root))
+    setup = setup_for(host, Target(copy, project.root))
     text, changes = install_edits.apply("", setup.edits)
     project.write(str(setup.settings), text)
     record = {

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from context_refresh import hosts
-from context_refresh.base import spelling, system
-from context_refresh.base.files import Reader
-from context_refresh.base.text import printable
 from context_refresh.config.load import load_settings
+from context_refresh.config.project import find_project
 from context_refresh.config.settings import Settings
-from context_refresh.ledger import archive
+from context_refresh.disk import pathnames, spelling
+from context_refresh.disk.reader import Reader
 from context_refresh.model import Problem, Project
-from context_refresh.sources.project import find_project
+from context_refresh.store import archive
+from context_refresh.text.strings import printable
 
 project_option = click.option(
     "--project",
@@ -35,7 +36,7 @@ session_option = click.option(
 
 
 def project_at(folder: Path) -> Project:
-    return find_project(system.absolute(str(folder)))
+    return find_project(pathnames.absolute(str(folder)))
 
 
 def open_project(folder: Path) -> tuple[Project, Settings, Reader]:
@@ -50,9 +51,9 @@ def open_project(folder: Path) -> tuple[Project, Settings, Reader]:
 def claude_folder(project: Project, to_write: str = "") -> str:
     """Return the innermost .claude/ in use. A link in a repository can't lead a write outside."""
     folders = [f"{home}/.claude" for home in project.homes]
-    folder = next(filter(system.is_folder, reversed(folders)), f"{project.root}/.claude")
-    real = system.resolve(system.parent(f"{folder}/{to_write}"))
-    if all(system.within(real, top) is None for top in (project.root, project.checkout)):
+    folder = next(filter(os.path.isdir, reversed(folders)), f"{project.root}/.claude")
+    real = pathnames.resolve(pathnames.parent(f"{folder}/{to_write}"))
+    if all(pathnames.within(real, top) is None for top in (project.root, project.checkout)):
         raise click.ClickException(f"{folder} leads outside the project; replace the link.")
     return folder
 

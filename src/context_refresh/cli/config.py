@@ -9,16 +9,16 @@ from typing import Any
 import click
 import jsonschema
 
-from context_refresh.base import places
-from context_refresh.base.files import Reader, UnreadableError
-from context_refresh.base.globs import split_list
-from context_refresh.base.jsonc_edit import set_value
 from context_refresh.cli import common
 from context_refresh.cli.saving import save_like_before
 from context_refresh.config import keys
 from context_refresh.config.load import Loaded, load_settings, parse, shown_path
-from context_refresh.engine.report_text import table
+from context_refresh.disk import places
+from context_refresh.disk.reader import Reader, UnreadableError
 from context_refresh.model import Project
+from context_refresh.parsers.globs import split_list
+from context_refresh.parsers.jsonc_edit import set_value
+from context_refresh.reports.wording import table
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # a VALUE such as -5
@@ -96,6 +96,8 @@ def _set(project: Project, scope: str, key: keys.Key, value: object) -> None:
     reader = Reader([project.root, project.checkout])
     try:
         text = reader.text(path, is_users, ending=".json") if reader.exists(path) else ""
+        if reader.not_unicode:
+            raise ValueError("it is not Unicode text; save it as UTF-8")
         edited = set_value(text, _as_spelled(parse(text), ["context", *key.name.split(".")]), value)
     except (UnreadableError, ValueError) as error:
         raise click.ClickException(f"{shown} was left as it is: {error}") from None

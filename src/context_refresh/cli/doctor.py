@@ -11,18 +11,18 @@ from pathlib import Path
 import click
 import yaml
 
-from context_refresh.base import places, system
-from context_refresh.base.files import Reader
-from context_refresh.base.text import counted, one_line
 from context_refresh.cli import install
 from context_refresh.cli.common import json_option, print_json, project_option, say
 from context_refresh.cli.programs import direct_python, find_program, run_program
 from context_refresh.cli.survey import formats_not_included, survey
 from context_refresh.config import keys
 from context_refresh.config.load import load_settings
+from context_refresh.disk import bare, pathnames, places
+from context_refresh.disk.reader import Reader
 from context_refresh.engine.scene import Scene
 from context_refresh.model import Item, Problem, Project
 from context_refresh.sources.knowledge.library import Library
+from context_refresh.text.strings import counted, one_line
 
 _NO_FIX = "none is needed; quoting the value would mend it"
 _LARGEST_YAML = 200_000  # characters; PyYAML is slow, and this is only advice
@@ -61,7 +61,7 @@ def doctor(folder: Path, as_json: bool) -> None:
 
 def _python(project: Project) -> Iterator[Problem]:
     plugin = places.plugin_root()
-    if system.WINDOWS:
+    if pathnames.WINDOWS:
         is_found = direct_python() is not None
         shell = find_program("pwsh") or find_program("powershell")
         if is_found and shell and install.uses_launcher(project):
@@ -85,7 +85,7 @@ def _finds_python(launcher: list[str]) -> bool:
 
 
 def _state() -> Iterator[Problem]:
-    root = Path(places.state_root())
+    root = Path(bare.state_root())
     try:
         tempfile.TemporaryFile(dir=next(p for p in (root, *root.parents) if p.exists())).close()
     except OSError as error:

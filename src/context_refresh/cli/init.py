@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from context_refresh.base.text import counted
 from context_refresh.cli.common import claude_folder, project_at, project_option, say
 from context_refresh.cli.survey import formats_not_included, survey
 from context_refresh.config.load import shown_path
+from context_refresh.text.strings import counted
 
 _STARTERS = {
     "config.json": """\

@@ -10,13 +10,13 @@ from pathlib import Path
 import click
 
 from context_refresh import __version__, hosts
-from context_refresh.base.text import counted, printable
 from context_refresh.cli import install_store as store
 from context_refresh.cli.common import project_at, project_option, say
 from context_refresh.cli.install_edits import read_settings
 from context_refresh.cli.install_job import Job
-from context_refresh.hosts.setup import SetupError
 from context_refresh.model import Problem, Project
+from context_refresh.setups.plan import SetupError
+from context_refresh.text.strings import counted, printable
 
 _host_argument = click.argument("host", type=click.Choice(hosts.HOSTS, case_sensitive=False))
 _scope_option = click.option(

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from context_refresh.base import jsonc, system
-from context_refresh.base.fastjson import list_at, value_at
-from context_refresh.base.jsonc_edit import remove_value, set_value
-from context_refresh.base.text import decode
-from context_refresh.hosts.setup import Edit, SetupError
+from context_refresh.disk import fileio
+from context_refresh.disk.fileio import decode_exactly
+from context_refresh.parsers import jsonc
+from context_refresh.parsers.fields import list_at, value_at
+from context_refresh.parsers.jsonc_edit import remove_value, set_value
+from context_refresh.setups.plan import Edit, SetupError
 
 # An edit's fields, with "was" (the value it replaced) and "made" (how many of its keys were new,
 # and one more if the outermost braces were).
@@ -21,7 +22,7 @@ Change = dict[str, Any]
 def read_settings(path: Path) -> str:
     """Return the file's text, "" if there is none; SetupError if it is no JSON object."""
     try:
-        text = decode(system.read_bytes(str(path))) if path.exists() else ""
+        text = decode_exactly(fileio.read_bytes(str(path))) if path.exists() else ""
         if not isinstance(value_of(text), dict):
             raise ValueError("this is not an object in { }")
     except (OSError, ValueError) as error:

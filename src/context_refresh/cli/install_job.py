@@ -9,21 +9,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from context_refresh import hosts
-from context_refresh.base import system
 from context_refresh.cli import install_edits as edits
 from context_refresh.cli import install_store as store
 from context_refresh.cli.programs import direct_python, find_program, run_program
 from context_refresh.cli.saving import save_like_before
-from context_refresh.hosts.plugin_hooks import direct_hook_files
-from context_refresh.hosts.setup import (
+from context_refresh.disk import pathnames
+from context_refresh.setups.plan import (
     Edit,
     SetupError,
     Target,
     has_our_status_line,
     peek,
     peek_text,
+    setup_for,
 )
+from context_refresh.setups.plugin_hooks import direct_hook_files
 
 _SECONDS_ALLOWED = 300
 
@@ -34,9 +34,9 @@ class Job:
     def __init__(self, host: str, project: Path | None) -> None:
         self.host, self.project = host, project
         # A bad CONTEXT_REFRESH_PYTHON stops `install`, but must not stop `uninstall`.
-        python = (direct_python() or sys.executable) if system.WINDOWS else ""
+        python = (direct_python() or sys.executable) if pathnames.WINDOWS else ""
         self.target = Target(store.plugin_copy(), project, python)
-        self.setup = hosts.load(host).setup(self.target)
+        self.setup = setup_for(host, self.target)
         self.file = self.setup.settings
         self.others = store.read_installs()
         key = (host, str(self.file))

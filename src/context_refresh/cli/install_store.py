@@ -11,10 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from context_refresh.base import places, system
-from context_refresh.base.fastjson import list_at, number_at, text_at
 from context_refresh.cli.saving import save_like_before
-from context_refresh.hosts.setup import PLUGIN, SetupError, peek
+from context_refresh.disk import bare, pathnames, places
+from context_refresh.parsers.fields import list_at, number_at, text_at
+from context_refresh.setups.plan import PLUGIN, SetupError, peek
 
 FORMAT = 1
 _PLUGIN_PARTS = (
@@ -63,7 +63,7 @@ def copy_plugin(rewritten: Mapping[str, str]) -> None:
                 plugin_copy().rename(old)
             draft.rename(plugin_copy())
         except PermissionError:
-            if not system.WINDOWS:
+            if not pathnames.WINDOWS:
                 raise
             # Windows renames no folder while a hook, an editor or a scanner has a file open in it.
             shutil.copytree(draft, plugin_copy(), dirs_exist_ok=True)
@@ -96,7 +96,7 @@ def write_installs(installs: list[Install]) -> None:
 
 def state_and_memory() -> list[Path]:
     """Return what the hooks have stored. Either root may be a folder that the user shares."""
-    state, data = Path(places.state_root()), Path(places.data_root())
+    state, data = Path(bare.state_root()), Path(places.data_root())
     found = [path for path in data.glob("*") if _MEMORY_FILE.fullmatch(path.name)]
     found += [
         path
@@ -124,7 +124,7 @@ def erase(paths: list[Path]) -> None:
             shutil.rmtree(path)
         else:
             path.unlink()
-    state = Path(places.state_root())
+    state = Path(bare.state_root())
     shelves = [state / name for name in ("conversations", "cache", "relay")]
     remove_if_empty([*shelves, state, Path(places.data_root())])
 

@@ -9,8 +9,6 @@ from typing import Any
 import click
 import yaml
 
-from context_refresh.base.text import counted, one_line
-from context_refresh.base.words import words
 from context_refresh.cli.common import (
     find_session,
     json_option,
@@ -21,7 +19,6 @@ from context_refresh.cli.common import (
     session_option,
     warn,
 )
-from context_refresh.ledger import archive
 from context_refresh.model import Item
 from context_refresh.sources.knowledge.levels import Load, Standing
 from context_refresh.sources.knowledge.library import Library
@@ -30,6 +27,9 @@ from context_refresh.sources.knowledge.packs import Pack
 from context_refresh.sources.knowledge.requests import WHOLE, RefusedError, Request
 from context_refresh.sources.knowledge.targets import resolve
 from context_refresh.sources.knowledge.task import Task
+from context_refresh.store import archive
+from context_refresh.text.strings import counted, one_line
+from context_refresh.text.words import words
 
 
 @click.group()

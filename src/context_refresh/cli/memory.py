@@ -12,7 +12,6 @@ from typing import Any
 import click
 
 from context_refresh import hosts
-from context_refresh.base.text import counted, one_line
 from context_refresh.cli.common import (
     find_session,
     json_option,
@@ -24,13 +23,14 @@ from context_refresh.cli.common import (
     warn,
 )
 from context_refresh.engine.remember import catch_up, forget_all
-from context_refresh.ledger.archive import discard_waiting_text
-from context_refresh.memory import brief, optimiser, transfer
-from context_refresh.memory.conversation import Memory
-from context_refresh.memory.masking import mask
-from context_refresh.memory.nodes import TIERS, Node
-from context_refresh.memory.search import listing, search, visible_nodes
-from context_refresh.memory.store import Store, storable
+from context_refresh.sources.memory import brief, optimiser, transfer
+from context_refresh.sources.memory.conversation import Memory
+from context_refresh.sources.memory.nodes import TIERS, Node
+from context_refresh.sources.memory.search import listing, search, visible_nodes
+from context_refresh.sources.memory.store import Store, storable
+from context_refresh.store.archive import discard_waiting_text
+from context_refresh.text.masking import mask
+from context_refresh.text.strings import counted, one_line
 
 
 @click.group()

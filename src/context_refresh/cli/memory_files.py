@@ -8,10 +8,11 @@ from typing import Any, NoReturn
 
 import click
 
-from context_refresh.base import system
-from context_refresh.base.text import decode, encode, one_line
 from context_refresh.cli.memory_formats import EXPORT, first_fault
-from context_refresh.memory.transfer import VERSION
+from context_refresh.disk import fileio, pathnames
+from context_refresh.disk.fileio import decode_exactly
+from context_refresh.sources.memory.transfer import VERSION
+from context_refresh.text.strings import encode, one_line
 
 MAX_BYTES = 32 * 1024 * 1024
 
@@ -20,10 +21,10 @@ def read_export(name: str) -> dict[str, Any]:
     """Return a checked export, from a file or from `-`."""
     try:
         limit = MAX_BYTES + 1
-        data = sys.stdin.buffer.read(limit) if name == "-" else system.read_bytes(name, limit)
+        data = sys.stdin.buffer.read(limit) if name == "-" else fileio.read_bytes(name, limit)
         if len(data) > MAX_BYTES:
             raise ValueError("larger than 32 MiB")
-        document: dict[str, Any] = json.loads(decode(data), parse_constant=_not_a_number)
+        document: dict[str, Any] = json.loads(decode_exactly(data), parse_constant=_not_a_number)
     except OSError as error:
         raise _refusal(name, f"can't be read ({error.strerror})") from None
     except (ValueError, RecursionError) as error:
@@ -44,7 +45,7 @@ def write_export(name: str, text: str) -> None:
         click.echo(text, nl=False)
         return
     try:
-        system.replace_file(system.resolve(system.absolute(name)), encode(text))
+        fileio.replace_file(pathnames.resolve(pathnames.absolute(name)), encode(text))
     except OSError as error:
         raise click.ClickException(
             f"{one_line(name)}: can't be written ({error.strerror})."

@@ -6,10 +6,10 @@ from typing import Any
 
 import jsonschema
 
-from context_refresh.base.text import one_line
-from context_refresh.memory.brief import line_of
-from context_refresh.memory.conversation import MAX_PIN
-from context_refresh.memory.nodes import LONG_TERM, RETIRED, TIER_OF, TIERS, Node
+from context_refresh.sources.memory.brief import line_of
+from context_refresh.sources.memory.conversation import MAX_PIN
+from context_refresh.sources.memory.nodes import LONG_TERM, RETIRED, TIER_OF, TIERS, Node
+from context_refresh.text.strings import one_line
 
 Schema = dict[str, Any]
 

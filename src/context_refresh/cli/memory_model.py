@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from context_refresh import hosts
-from context_refresh.base.text import counted, one_line
 from context_refresh.cli.common import say
 from context_refresh.cli.memory_formats import REPLY, first_fault
 from context_refresh.cli.programs import find_program
-from context_refresh.memory import rewriting
-from context_refresh.memory.conversation import Memory
-from context_refresh.memory.store import Store
+from context_refresh.sources.memory import rewriting
+from context_refresh.sources.memory.conversation import Memory
+from context_refresh.sources.memory.store import Store
+from context_refresh.text.strings import counted, one_line
 
 TIMEOUT_SECONDS = 300
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import click
 
-from context_refresh.base.text import count_tokens
 from context_refresh.cli.common import json_option, print_json, project_option, say, warn
 from context_refresh.cli.survey import host_option, survey
-from context_refresh.engine.report_text import table
-from context_refresh.engine.status import why_not_yet
 from context_refresh.model import Item
+from context_refresh.render import parts as render
+from context_refresh.render.pack import Order, pack
+from context_refresh.reports.status import why_not_yet
+from context_refresh.reports.wording import table
 from context_refresh.schedule.moment import is_for
-from context_refresh.selection import render
-from context_refresh.selection.pack import Order, pack
+from context_refresh.text.strings import count_tokens
 
 
 @click.command()

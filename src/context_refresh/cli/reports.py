@@ -11,13 +11,13 @@ import click
 from context_refresh import hosts
 from context_refresh.cli import common
 from context_refresh.cli.common import json_option, project_option, session_option
-from context_refresh.engine import report_text
 from context_refresh.engine.scene import Scene
-from context_refresh.engine.stats import stats as measure
-from context_refresh.engine.status import status as registry
-from context_refresh.ledger.archive import read_conversation
 from context_refresh.model import Event
+from context_refresh.reports import wording
+from context_refresh.reports.stats import stats as measure
+from context_refresh.reports.status import status as registry
 from context_refresh.statusline import read_input, status_line
+from context_refresh.store.archive import read_conversation
 
 
 def _scene_of(folder: Path, session: str | None) -> Scene:
@@ -46,7 +46,7 @@ def status(folder: Path, session: str | None, as_json: bool) -> None:
     if as_json:
         common.print_json(report)
     else:
-        common.say(report_text.status_text(report))
+        common.say(wording.status_text(report))
 
 
 @click.command()
@@ -59,7 +59,7 @@ def stats(folder: Path, session: str | None, as_json: bool) -> None:
     if as_json:
         common.print_json(report)
     else:
-        common.say(report_text.stats_text(report))
+        common.say(wording.stats_text(report))
 
 
 @click.command()

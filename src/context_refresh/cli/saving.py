@@ -7,7 +7,7 @@ import os
 import shutil
 from pathlib import Path
 
-from context_refresh.base import system
+from context_refresh.disk import fileio
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -30,6 +30,6 @@ def save_like_before(path: Path, text: str) -> None:
             file.write(mark + text.encode(encoding))
         if before:
             shutil.copymode(path, draft)
-        system.rename(str(draft), str(path))
+        fileio.rename(str(draft), str(path))
     finally:
         draft.unlink(missing_ok=True)

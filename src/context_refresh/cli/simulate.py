@@ -10,17 +10,17 @@ from typing import Any, TypeVar
 import click
 
 from context_refresh import hosts
-from context_refresh.base import system
-from context_refresh.base.text import counted
 from context_refresh.cli.common import json_option, print_json, project_option, say, warn
 from context_refresh.cli.survey import host_option, survey
+from context_refresh.disk import pathnames
 from context_refresh.engine.loop import handle
-from context_refresh.engine.report_text import table, timeline
 from context_refresh.engine.scene import Scene
-from context_refresh.engine.status import deliveries
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.ledger.store import Conversation
 from context_refresh.model import Entry, Event, Reply, ToolCall
+from context_refresh.reports.status import deliveries
+from context_refresh.reports.wording import table, timeline
+from context_refresh.store.conversation import Conversation
+from context_refresh.text.strings import counted
 
 Step = tuple[float, dict[str, Any]]  # seconds, and an Event's fields
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -67,7 +67,7 @@ def simulate(folder: Path, host: str, transcript: Path | None, as_json: bool, **
         steps = _made_up(**shape)
 
     conversation = Conversation("simulation")
-    place = system.absolute(str(folder))
+    place = pathnames.absolute(str(folder))
     first_refresh = Reply()
     for seconds, fields in steps:
         event = Event(

@@ -11,12 +11,12 @@ from pathlib import Path
 import click
 
 from context_refresh import hosts
-from context_refresh.base import system
-from context_refresh.base.files import MAX_WALKED, NEVER_WALKED, Reader
+from context_refresh.disk import pathnames
+from context_refresh.disk.reader import MAX_WALKED, NEVER_WALKED, Reader
 from context_refresh.engine.scene import Scene
-from context_refresh.ledger.store import Conversation
 from context_refresh.model import Event
-from context_refresh.sources import formats
+from context_refresh.sources.rules import other_tools
+from context_refresh.store.conversation import Conversation
 
 host_option = click.option(
     "--host",
@@ -30,12 +30,12 @@ host_option = click.option(
 def survey(folder: Path, host: str = hosts.DEFAULT) -> Scene:
     """Return a scene whose catalog holds every rule of the project."""
     scene = Scene(Event(kind="start", session=""), hosts.load(host), Conversation(""), time.time())
-    scene.agent.folder = system.absolute(str(folder))
+    scene.agent.folder = pathnames.absolute(str(folder))
     scene.scan()
     project = scene.catalog.project
     found = _subfolders_with(project.root, scene.catalog.markers)
     scene.ledger.subfolders = [
-        base for base in found if system.within(project.start, f"{project.root}/{base}") is None
+        base for base in found if pathnames.within(project.start, f"{project.root}/{base}") is None
     ]
     if scene.ledger.subfolders:
         scene.scan()
@@ -55,10 +55,12 @@ def formats_not_included(scene: Scene) -> dict[str, list[str]]:
     """Return other tools' rule files that no setting mentions, by `include` name."""
     root, settings = scene.catalog.project.root, scene.settings
     known = {item.file for item in scene.catalog.items}
-    mentioned = [formats.places_of(entry) for entry in (*settings.include, *settings.exclude)]
+    mentioned = [other_tools.places_of(entry) for entry in (*settings.include, *settings.exclude)]
     found = {}
-    for name, places in formats.FORMATS.items():
-        files = [file for file in formats.files_of(name, root, Reader([root])) if file not in known]
+    for name, places in other_tools.FORMATS.items():
+        files = [
+            file for file in other_tools.files_of(name, root, Reader([root])) if file not in known
+        ]
         if files and places not in mentioned:
             found[name] = [file[len(root) + 1 :] for file in files]
     return found

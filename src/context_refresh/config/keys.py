@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from context_refresh.model import Record
+from collections.abc import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from context_refresh.model import Record
 
 LARGEST = 1_000_000_000
 SWITCHES = (

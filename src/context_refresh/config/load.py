@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from context_refresh.base import fastjson, system
-from context_refresh.base.files import Reader, UnreadableError
-from context_refresh.base.places import from_home
-from context_refresh.base.text import encode, one_line
+from typing import Any
+
 from context_refresh.config import keys
 from context_refresh.config.settings import Settings
+from context_refresh.disk import pathnames
+from context_refresh.disk.pathnames import from_home
+from context_refresh.disk.reader import Reader, UnreadableError
 from context_refresh.model import Problem, Project
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from context_refresh.parsers.fields import json_bytes, read_json
+from context_refresh.text.strings import encode, one_line
 
 _ONLY_THE_USER_TURNS_ON = ("enabled", "memory_enabled")
 _ADDED_UP = ("include", "exclude")
@@ -44,10 +43,10 @@ def config_files(project: Project) -> list[str]:
 
 def shown_path(path: str, project: Project) -> str:
     for folder in (project.root, project.checkout):
-        relative = system.within(path, folder)
-        if relative and folder != system.home():
+        relative = pathnames.within(path, folder)
+        if relative and folder != pathnames.home():
             return relative
-    relative = system.within(path, system.home())
+    relative = pathnames.within(path, pathnames.home())
     return f"~/{relative}" if relative else path
 
 
@@ -62,7 +61,7 @@ def load_settings(project: Project, reader: Reader) -> Loaded:
             for field in ("include", "exclude", "budget", "native", "triggers_off"):
                 loaded.values[f"user_{field}"] = getattr(users, field)
             for folder in loaded.values.get("allow_outside", ()):
-                reader.folders.append(system.resolve(from_home(folder, system.home())))
+                reader.folders.append(pathnames.resolve(from_home(folder, pathnames.home())))
     loaded.settings = _complete(loaded.values)
     return loaded
 
@@ -72,9 +71,9 @@ def parse(text: str) -> object:
     if text.isspace() or not text:
         return {}
     try:
-        return fastjson.loads(encode(text))
+        return read_json(encode(text))
     except ValueError:
-        from context_refresh.base import jsonc
+        from context_refresh.parsers import jsonc
 
         return jsonc.loads(text)
 
@@ -97,7 +96,7 @@ def _complete(values: dict[str, Any]) -> Settings:
 def _shown(value: object) -> str:
     if isinstance(value, (dict, list, tuple)) and value:
         return "an object" if isinstance(value, dict) else "a list"
-    return one_line(fastjson.dumps(value).decode(), 40)
+    return one_line(json_bytes(value).decode(), 40)
 
 
 class _File:

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import time
 
-from context_refresh.base import fastjson
 from context_refresh.engine import whereabouts
-from context_refresh.model import Due, Reply
+from context_refresh.engine.scene import Scene
+from context_refresh.model import Due, Event, Reply, ToolCall
+from context_refresh.parsers.fields import json_bytes, text_at
 from context_refresh.schedule.changes import listed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.engine.scene import Scene
-    from context_refresh.ledger.store import Conversation
-    from context_refresh.model import Event, ToolCall
-    from context_refresh.schedule.moment import Moment
+from context_refresh.schedule.moment import Moment
+from context_refresh.store.conversation import Conversation
 
 _LONGEST_TASK = 8000
 _START_WITHIN = 1.5  # seconds from its call to a subagent's start, unless the user is asked first
@@ -37,7 +33,7 @@ def wait_for_turn(event: Event, conversation: Conversation) -> None:
 
 
 def _agent_type(call: ToolCall) -> str:
-    return fastjson.text_at(call.input, "subagent_type")
+    return text_at(call.input, "subagent_type")
 
 
 def before_tool(scene: Scene, moment: Moment) -> Reply:
@@ -51,9 +47,9 @@ def before_tool(scene: Scene, moment: Moment) -> Reply:
 
 
 def _note_task(scene: Scene, call: ToolCall) -> None:
-    from context_refresh.memory.masking import mask
+    from context_refresh.text.masking import mask
 
-    text = mask(fastjson.text_at(call.input, "prompt")[:_LONGEST_TASK])
+    text = mask(text_at(call.input, "prompt")[:_LONGEST_TASK])
     waiting = [task for task in scene.ledger.tasks if scene.now - task["at"] < _TASK_EXPIRES]
     task = {"call": call.id, "type": _agent_type(call), "text": text, "at": scene.now}
     scene.ledger.tasks = [*waiting[-20:], task]
@@ -69,11 +65,11 @@ def _guard(scene: Scene, moment: Moment, call: ToolCall) -> Reply:
     rules = guarding(moment, call, paths)
     if not rules:
         return Reply()
-    from context_refresh.base.text import version_of
     from context_refresh.engine.deliver import deliver
+    from context_refresh.text.strings import version_of
 
     agent.met.update(dict.fromkeys((rule.name for rule in rules), scene.ledger.interactions))
-    signature = version_of(fastjson.dumps(call.input).decode())
+    signature = version_of(json_bytes(call.input).decode())
     unseen = [rule.name for rule in rules if not is_fresh(moment, rule)]
     if unseen:
         agent.holding, agent.held_calls = [*agent.holding, *unseen], [*agent.held_calls, signature]

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from context_refresh import __version__
-from context_refresh.base.files import Reader
-from context_refresh.config.load import load_settings
-from context_refresh.memory.brief import BRIEF_TOKENS
+from context_refresh.config.load import load_settings, shown_path
+from context_refresh.config.project import find_project, read_branch
+from context_refresh.config.settings import Settings
+from context_refresh.disk.reader import Reader
+from context_refresh.engine.scene import Scene
 from context_refresh.model import Problem
+from context_refresh.render.pack import largest_budget, most_parts
 from context_refresh.schedule.changes import BRIEF
-from context_refresh.selection.pack import largest_budget, most_parts
 from context_refresh.sources.knowledge.locate import has_knowledge
-from context_refresh.sources.project import find_project, read_branch
-from context_refresh.sources.rules import Rules
-from context_refresh.sources.scan import add_all_tiers
+from context_refresh.sources.memory.brief import BRIEF_TOKENS
+from context_refresh.sources.rules.files import Rules
+from context_refresh.sources.rules.scan import add_all_tiers
 from context_refresh.state import Catalog
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.config.settings import Settings
-    from context_refresh.engine.scene import Scene
 
 
 def scan(scene: Scene) -> Catalog:
@@ -59,6 +56,9 @@ def scan(scene: Scene) -> Catalog:
         from context_refresh.engine import remember
 
         problems += remember.add_to_catalog(scene, catalog, settings, reader)
+    for path in reader.not_unicode:
+        message = "not Unicode text, so some of its letters are replaced"
+        problems.append(Problem(shown_path(path, project), message, "save it as UTF-8"))
     catalog.problems = problems
     catalog.most_parts = 0 if catalog.has_knowledge else _most_parts(scene, catalog, settings)
     return catalog

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.places import from_home
+from collections.abc import Sequence
+
+from context_refresh.disk import fileio
+from context_refresh.disk.pathnames import from_home
 from context_refresh.engine import openings
+from context_refresh.engine.scene import Scene
 from context_refresh.engine.send import copy_of, send
 from context_refresh.ledger import outbox
-from context_refresh.model import MAIN, Reply
+from context_refresh.model import MAIN, Due, Reply
 from context_refresh.schedule import clocks
 from context_refresh.schedule.changes import BRIEF, is_capture_overdue
-from context_refresh.schedule.choice import choose
+from context_refresh.schedule.choice import Choice, choose
+from context_refresh.schedule.moment import Moment
 from context_refresh.state import Awaited
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from context_refresh.engine.scene import Scene
-    from context_refresh.model import Due
-    from context_refresh.schedule.choice import Choice
-    from context_refresh.schedule.moment import Moment
 
 # The ledger itself shows these to be due, so an event that can't carry text need not keep them.
 _FOUND_AGAIN = ("change", "knowledge_creation", "tool_calls", "tokens", "time_based")
@@ -115,7 +110,7 @@ def _still_holds(scene: Scene, name: str) -> bool:
 
 def _has_text(file: str) -> bool:
     try:
-        return bool(system.read_bytes(file, 4096).strip())
+        return bool(fileio.read_bytes(file, 4096).strip())
     except OSError:
         return False
 
@@ -126,8 +121,8 @@ def _loaded_by_host(scene: Scene, moment: Moment) -> list[str]:
     natives = [item for item in natives if item.host_loads == "touch"]
     if not natives:
         return []
-    from context_refresh.base.globs import covers
     from context_refresh.engine.whereabouts import touched_by
+    from context_refresh.parsers.globs import covers
 
     calls = [call for call in scene.event.calls if call.loads_instructions and not call.failed]
     paths = touched_by(scene, calls)

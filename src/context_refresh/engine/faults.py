@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import time
 
-from context_refresh.base import places, system
+from context_refresh.disk import bare, fileio, pathnames
+from context_refresh.disk.bare import conversation_folder
 from context_refresh.engine.loop import handle
 from context_refresh.engine.requests import LOADER
 from context_refresh.engine.scene import Scene
-from context_refresh.ledger.store import Conversation, conversation_folder
-from context_refresh.model import Problem, Reply
+from context_refresh.hosts.protocol import Host
+from context_refresh.model import Event, Problem, Reply
 from context_refresh.schedule.moment import intent_of
 from context_refresh.state import Held
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.hosts.protocol import Host
-    from context_refresh.model import Event
+from context_refresh.store.conversation import Conversation
 
 
 def answer_without_state(event: Event, host: Host, number: int, cause: str) -> Reply:
@@ -40,7 +38,7 @@ def answer_without_state(event: Event, host: Host, number: int, cause: str) -> R
     if scene.settings.enabled and (_is_first_failure(event) or is_opening or reply.parts):
         message = f"state can't be kept ({cause}), so rules go out only at the start and on request"
         fix = "free some space, or set CONTEXT_REFRESH_STATE_DIR to a folder of your own"
-        reply.notice = f"{reply.notice}\n{Problem(places.state_root(), message, fix)}".strip()
+        reply.notice = f"{reply.notice}\n{Problem(bare.state_root(), message, fix)}".strip()
     return reply
 
 
@@ -50,7 +48,7 @@ def _asks_for_rules(prompt: str) -> bool:
 
 
 def _assume_all_is_held(scene: Scene) -> None:
-    scene.agent.folder = system.absolute(scene.event.folder or ".")
+    scene.agent.folder = pathnames.absolute(scene.event.folder or ".")
     scene.scan()
     scene.agent.started = True
     scene.agent.held = {item.name: Held(version=item.version) for item in scene.catalog.items}
@@ -63,9 +61,7 @@ def _is_first_failure(event: Event) -> bool:
     """An empty file still fits on a full disk. Where none does, the start event has warned."""
     marker = f"{conversation_folder(event.session)}/warned"
     try:
-        system.native.close(
-            system.native.open(marker, system.native.O_CREAT | system.native.O_EXCL, 0o600)
-        )
+        os.close(os.open(marker, os.O_CREAT | os.O_EXCL, 0o600))
     except OSError:
         return False
     return True
@@ -76,9 +72,9 @@ def log_fault() -> str:
     import sys
     import traceback
 
-    path = f"{places.state_root()}/fault.log"
+    path = f"{bare.state_root()}/fault.log"
     try:
-        system.replace_file(path, traceback.format_exc().encode("utf-8", "replace"))
+        fileio.replace_file(path, traceback.format_exc().encode("utf-8", "replace"))
     except OSError:
         traceback.print_exc(file=sys.stderr)
         sys.stderr.flush()

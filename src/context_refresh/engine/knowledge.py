@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from context_refresh.base.files import Reader
 from context_refresh.config.load import load_settings
-from context_refresh.ledger.archive import cache_folder
-from context_refresh.model import Due
+from context_refresh.config.settings import Settings
+from context_refresh.disk.reader import Reader
+from context_refresh.engine.scene import Scene
+from context_refresh.model import Due, Item, Problem, Project
 from context_refresh.sources.knowledge.library import Library
-from context_refresh.sources.knowledge.locate import twin
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.config.settings import Settings
-    from context_refresh.engine.scene import Scene
-    from context_refresh.model import Item, Problem, Project
-    from context_refresh.state import Catalog
+from context_refresh.state import Catalog
+from context_refresh.store.archive import cache_folder
 
 # An event that loads knowledge also scans twice, and one library serves all three.
 _opened: dict[tuple[Scene, str], Library] = {}
@@ -23,7 +18,7 @@ _opened: dict[tuple[Scene, str], Library] = {}
 def add_to_catalog(
     scene: Scene, catalog: Catalog, settings: Settings, reader: Reader
 ) -> list[Problem]:
-    library = _library(scene, catalog.project, settings, twin(reader))
+    library = _library(scene, catalog.project, settings, reader.apart())
     items = library.survey(scene.ledger.knowledge)
     if not scene.event.session:  # a command's report, with no subagents to tell apart
         items = list({item.name: item for item in items}.values())

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from context_refresh.disk import pathnames
 from context_refresh.engine import whereabouts
 from context_refresh.engine.observe import fingerprint, observe
 from context_refresh.engine.scene import Scene
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import MAIN, Problem, Reply
+from context_refresh.model import MAIN, Due, Problem, Reply
 from context_refresh.schedule import changes, clocks
 from context_refresh.schedule.moment import Moment, intent_of, what_is_due
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.model import Due
 
 _RETRY_AFTER = (1, 3, 7)  # prompts since the failure: waits of 1, 2 and 4
 
@@ -56,7 +52,7 @@ def _arrive(scene: Scene) -> None:
     event, ledger, agent = scene.event, scene.ledger, scene.agent
     agent.type = event.agent_type or agent.type
     agent.transcript = event.transcript or agent.transcript
-    agent.folder = agent.folder or ledger.main.folder or system.absolute(event.folder or ".")
+    agent.folder = agent.folder or ledger.main.folder or pathnames.absolute(event.folder or ".")
     if not ledger.started_at:
         ledger.started_at, ledger.host = scene.now, scene.host.NAME
         agent.catching_up = event.source not in ("startup", "clear")
@@ -138,7 +134,7 @@ def _quiet(scene: Scene, moment: Moment) -> Reply:
     ledger = scene.ledger
     if ledger.skip_shown or not clocks.is_put_off(moment) or scene.settings.notice == "off":
         return Reply()
-    from context_refresh.selection.notice import skipped
+    from context_refresh.render.notice import skipped
 
     ledger.skip_shown = True
     notice = skipped(ledger.manual_at, clocks.next_refresh(ledger, scene.settings))
@@ -169,7 +165,7 @@ def _what_was_asked(scene: Scene, moment: Moment) -> list[Due]:
 
 
 def _listen(scene: Scene) -> None:
-    from context_refresh.memory import cues
+    from context_refresh.sources.memory import cues
 
     prompt = scene.event.prompt
     scene.ledger.capture_due = scene.ledger.capture_due or cues.worth_capturing(prompt)
@@ -211,7 +207,7 @@ def _end_turn(scene: Scene, moment: Moment) -> None:
         moment.said = [*moment.said, reply]
         scene.agent.closing_words = fingerprint(reply)
     if scene.settings.memory_enabled and scene.agent.id == MAIN:
-        from context_refresh.memory.cues import worth_capturing
+        from context_refresh.sources.memory.cues import worth_capturing
 
         is_due = ledger.capture_due or changes.is_capture_overdue(ledger)
         if is_due or any(map(worth_capturing, moment.said)):

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import time
 
+from context_refresh.engine.scene import Scene
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.ledger import receipts
+from context_refresh.model import Entry
 from context_refresh.schedule.clocks import note_size
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.engine.scene import Scene
-    from context_refresh.model import Entry
-    from context_refresh.schedule.moment import Moment
+from context_refresh.schedule.moment import Moment
 
 MOST_UNREAD = 8 * 1024 * 1024
 _TAIL = 256 * 1024

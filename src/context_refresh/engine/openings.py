@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from context_refresh.engine.scene import Scene
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.ledger import archive
 from context_refresh.model import MAIN, Due
+from context_refresh.schedule.moment import Moment
 from context_refresh.state import Agent, Held
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.engine.scene import Scene
-    from context_refresh.ledger.store import Conversation
-    from context_refresh.schedule.moment import Moment
+from context_refresh.store import archive
+from context_refresh.store.conversation import Conversation
 
 OWN_AGENT = "context-refresh:context-refresh"
 _FORK_CANDIDATES = 20

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import time
+from collections.abc import Iterator, Sequence
 
-from context_refresh.base import spelling, system
-from context_refresh.base.text import one_line
+from context_refresh.config.settings import Settings
+from context_refresh.disk import pathnames, spelling
+from context_refresh.disk.reader import Reader
+from context_refresh.engine.scene import Scene
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.memory.location import database_path, pins_marker
-from context_refresh.memory.respelt import other_stems
-from context_refresh.state import Held
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from context_refresh.base.files import Reader
-    from context_refresh.config.settings import Settings
-    from context_refresh.engine.scene import Scene
-    from context_refresh.memory.conversation import Memory
-    from context_refresh.model import Entry, Problem, Project
-    from context_refresh.state import Catalog
+from context_refresh.model import Entry, Problem, Project
+from context_refresh.sources.memory.conversation import Memory
+from context_refresh.sources.memory.location import database_path, pins_marker
+from context_refresh.sources.memory.respelt import other_stems
+from context_refresh.state import Catalog, Held
+from context_refresh.text.strings import one_line
 
 MOST_BYTES = 16 * 1024 * 1024  # of transcript in one hook
 MOST_SECONDS = 3  # of a hook's five
@@ -28,7 +24,7 @@ _OFF = "Memory is off (context.memory.enabled is false), so nothing was stored."
 
 
 def _open(scene: Scene, project: Project | None = None, settings: Settings | None = None) -> Memory:
-    from context_refresh.memory.conversation import Memory
+    from context_refresh.sources.memory.conversation import Memory
 
     checkout = (project or scene.catalog.project).checkout
     return Memory(checkout, scene.ledger.session, settings or scene.settings, scene.now)
@@ -39,8 +35,8 @@ def add_to_catalog(
 ) -> list[Problem]:
     checkout = catalog.project.checkout
     reader.exists(pins_marker(checkout))
-    others = other_stems(checkout, [system.resolve(scene.agent.folder), scene.ledger.checkout])
-    if not others and not system.exists(database_path(checkout)):
+    others = other_stems(checkout, [pathnames.resolve(scene.agent.folder), scene.ledger.checkout])
+    if not others and not os.path.lexists(database_path(checkout)):
         return []
     with _open(scene, catalog.project, settings) as memory:
         memory.take_over(others)
@@ -100,7 +96,7 @@ def pin(scene: Scene, texts: Sequence[str]) -> None:
 def _pin(scene: Scene, texts: Sequence[str]) -> list[str]:
     if not scene.settings.memory_enabled:
         return [_OFF]
-    from context_refresh.memory.masking import mask
+    from context_refresh.text.masking import mask
 
     with _open(scene) as memory:
         numbers = [memory.pin(text) for text in texts]
@@ -132,7 +128,7 @@ def command(scene: Scene, name: str, arguments: str) -> str:
             forgotten = forget_all(memory) if arguments == "--all" else memory.forget(arguments)
             lines = [f"Forgotten: {one_line(text)}" for text in forgotten]
             if forgotten:
-                from context_refresh.ledger.archive import discard_waiting_text
+                from context_refresh.store.archive import discard_waiting_text
 
                 discard_waiting_text(memory.checkout)
     scene.scan()
@@ -143,7 +139,7 @@ def command(scene: Scene, name: str, arguments: str) -> str:
 def forget_all(memory: Memory) -> list[str]:
     """Erase the project's memory, and with it what its conversations have yet to capture."""
     from context_refresh import hosts
-    from context_refresh.ledger.archive import conversations_of
+    from context_refresh.store.archive import conversations_of
 
     ledgers = [conversation.ledger for conversation in conversations_of(memory.checkout)]
     return memory.forget_all(
@@ -152,7 +148,7 @@ def forget_all(memory: Memory) -> list[str]:
 
 
 def share(scene: Scene, task: str) -> list[str]:
-    if not system.exists(database_path(scene.catalog.project.checkout)):
+    if not os.path.lexists(database_path(scene.catalog.project.checkout)):
         return []
     with _open(scene) as memory:
         item = memory.share(task, scene.agent.type)
@@ -168,8 +164,8 @@ def fork_from(scene: Scene, parent: str) -> None:
 def catch_up(project: Project, session: str, settings: Settings) -> list[Problem]:
     """Bring a conversation's memory up to date, for a command that is about to show it."""
     from context_refresh import hosts
-    from context_refresh.ledger.archive import read_conversation
-    from context_refresh.memory.conversation import Memory
+    from context_refresh.sources.memory.conversation import Memory
+    from context_refresh.store.archive import read_conversation
 
     conversation = read_conversation(session)
     if (

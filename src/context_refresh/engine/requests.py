@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from context_refresh.base.fastjson import text_at
+import os
+from collections.abc import Sequence
+
+from context_refresh.disk import pathnames
+from context_refresh.engine.scene import Scene
 from context_refresh.model import Due, Problem, make_item
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from context_refresh.engine.scene import Scene
-    from context_refresh.schedule.moment import Moment
+from context_refresh.parsers.fields import text_at
+from context_refresh.schedule.moment import Moment
 
 _PLUGIN = "context-refresh:"
 LOADER = "context-loader"
@@ -37,7 +36,7 @@ def answer(scene: Scene, moment: Moment) -> list[Due]:
             moment.intent = ""
             dues += _run(scene, name, arguments.strip(), by_user)
     if moment.intent == "user_request" and not asked:
-        from context_refresh.schedule.phrases import named_file
+        from context_refresh.text.intents import named_file
 
         dues += _from_file(scene, moment, named_file(event.prompt))
     return dues
@@ -62,11 +61,11 @@ def _run(scene: Scene, name: str, arguments: str, by_user: bool) -> list[Due]:
 
 
 def reports(scene: Scene, kinds: Sequence[str]) -> list[str]:
-    from context_refresh.engine import report_text, stats, status
+    from context_refresh.reports import stats, status, wording
 
     texts = {
-        "status": lambda: report_text.status_text(status.status(scene)),
-        "stats": lambda: report_text.stats_text(stats.stats(scene)),
+        "status": lambda: wording.status_text(status.status(scene)),
+        "stats": lambda: wording.stats_text(stats.stats(scene)),
     }
     return scene.offer(make_item("report", kind, texts[kind]()) for kind in kinds)
 
@@ -75,17 +74,16 @@ def _from_file(scene: Scene, moment: Moment, written: str) -> list[Due]:
     """Send one file by name, in place of the full refresh."""
     if "." not in written and "/" not in written:
         return []
-    from context_refresh.base import system
-    from context_refresh.base.files import Reader, UnreadableError
-    from context_refresh.base.places import from_home
     from context_refresh.config.load import load_settings, shown_path
+    from context_refresh.disk.pathnames import from_home
+    from context_refresh.disk.reader import Reader, UnreadableError
 
     project = scene.catalog.project
     starts = [scene.event.cwd or project.root, project.root]
     paths = [from_home(written, start) for start in starts]
     paths += [f"{home}/.claude/context/{written}" for home in project.homes]
-    path = system.absolute(next(filter(system.exists, paths), paths[0]))
-    if system.is_folder(path) or (" " in written and not system.exists(path)):  # not one file
+    path = pathnames.absolute(next(filter(os.path.lexists, paths), paths[0]))
+    if os.path.isdir(path) or (" " in written and not os.path.lexists(path)):  # not one file
         return []
     moment.intent = ""
     items = scene.agents_items().values()

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+from collections.abc import Iterable
+
 from context_refresh.config.settings import Settings
-from context_refresh.model import MAIN
+from context_refresh.disk import bare
+from context_refresh.hosts.protocol import Host
+from context_refresh.model import MAIN, Event, Item, Problem
 from context_refresh.schedule.moment import is_for
-from context_refresh.state import SHARED_EVENTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from context_refresh.hosts.protocol import Host
-    from context_refresh.ledger.store import Conversation
-    from context_refresh.model import Event, Item, Problem
-    from context_refresh.state import Catalog
+from context_refresh.state import SHARED_EVENTS, Catalog
+from context_refresh.store.conversation import Conversation
 
 _MOST_WARNINGS = 8
 
@@ -41,7 +36,7 @@ class Scene:
     def open_catalog(self) -> None:
         """Use the stored catalog if nothing that it watches has changed; otherwise scan."""
         stored = self.conversation.catalog(self._catalog_number())
-        stamp = system.stamp
+        stamp = bare.stamp
         if stored and all(stamp(path) == seen for path, seen in stored.watched.items()):
             self._use(stored)
         else:
@@ -99,7 +94,7 @@ class Scene:
 
     def warn(self, problems: Iterable[Problem]) -> None:
         """Tell the user of each problem once in the conversation."""
-        from context_refresh.base.text import version_of
+        from context_refresh.text.strings import version_of
 
         warned = set(self.ledger.warned)
         for problem in problems:

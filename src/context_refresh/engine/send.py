@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from context_refresh.base.text import count_tokens, one_line
+from collections.abc import Sequence
+
+from context_refresh.engine.scene import Scene
 from context_refresh.ledger import outbox
-from context_refresh.model import MAIN, TIERS, Reply, Traits
+from context_refresh.model import MAIN, TIERS, Due, Item, Reply, Traits
+from context_refresh.render import parts as render
+from context_refresh.render.fit import Piece
+from context_refresh.render.notice import Notice
+from context_refresh.render.pack import Order, pack
 from context_refresh.schedule import clocks
-from context_refresh.selection import render
-from context_refresh.selection.notice import Notice
-from context_refresh.selection.pack import Order, pack
+from context_refresh.schedule.choice import Choice
 from context_refresh.state import Held, Queued
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from context_refresh.engine.scene import Scene
-    from context_refresh.model import Due, Item
-    from context_refresh.schedule.choice import Choice
-    from context_refresh.selection.fit import Piece
+from context_refresh.text.strings import count_tokens, one_line
 
 
 def copy_of(item: Item, form: str, trigger: str, delivery: int = 0) -> Held:

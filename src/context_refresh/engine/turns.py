@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import time
 
+from context_refresh.hosts.protocol import Host
 from context_refresh.ledger import siblings
-from context_refresh.model import Reply
-from context_refresh.state import SHARED_EVENTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.hosts.protocol import Host
-    from context_refresh.ledger.store import Conversation
-    from context_refresh.model import Event
-    from context_refresh.state import Catalog
+from context_refresh.model import Event, Reply
+from context_refresh.state import SHARED_EVENTS, Catalog
+from context_refresh.store.conversation import Conversation
 
 
 def answer_in_turn(

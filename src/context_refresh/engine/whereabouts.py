@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from context_refresh.base import spelling, system
-from context_refresh.base.fastjson import text_at
+import os
+from collections.abc import Iterable, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from context_refresh.engine.scene import Scene
-    from context_refresh.model import Project, ToolCall
+from context_refresh.disk import pathnames, spelling
+from context_refresh.engine.scene import Scene
+from context_refresh.model import Project, ToolCall
+from context_refresh.parsers.fields import text_at
 
 MOST_PATHS = 100
 _MOST_SUBFOLDERS = 200
@@ -19,7 +17,7 @@ _PRODUCTS = ("node", "next", "nuxt", "vue", "react", "express", "nest", "three",
 
 def follow_worktree(scene: Scene) -> None:
     """A `cd` changes nothing, but entering or leaving a worktree of the project does."""
-    from context_refresh.sources.project import find_project
+    from context_refresh.config.project import find_project
 
     current, there = scene.catalog.project, find_project(scene.event.cwd)
     if there.checkout == current.checkout and there.root != current.root:
@@ -39,24 +37,24 @@ def touched_by(scene: Scene, calls: Iterable[ToolCall]) -> list[str]:
 
 
 def _in_command(scene: Scene, call: ToolCall) -> list[str]:
-    from context_refresh.base import shell
+    from context_refresh.parsers import shell
 
     # The event's folder is the one after the command ran, so its own `cd` may count twice.
     folders = [scene.agent.cwd or scene.event.cwd, scene.event.cwd]
     paths = []
     for word in shell.paths(text_at(call.input, "command"), call.is_powershell):
-        candidates = [system.absolute(word, folder) for folder in folders]
+        candidates = [pathnames.absolute(word, folder) for folder in folders]
         if _is_on_another_server(candidates[0], scene.catalog.project):
             continue
-        path = next(filter(system.exists, candidates), candidates[0])
-        if "." in word[1:] or "/" in word or system.is_file(path):
+        path = next(filter(os.path.lexists, candidates), candidates[0])
+        if "." in word[1:] or "/" in word or os.path.isfile(path):
             paths.append(path)
     return paths
 
 
 def named_in(scene: Scene, text: str) -> list[str]:
     """Return the words of a prompt that look like paths, relative to the project."""
-    if system.WINDOWS:
+    if pathnames.WINDOWS:
         text = text.replace("\\", "/")
     if "/" not in text and "." not in text.rstrip(".") and "file" not in text:
         return []
@@ -77,7 +75,9 @@ def _in_project(scene: Scene, paths: Sequence[str]) -> list[str]:
     found = []
     for path in list(dict.fromkeys(paths))[:MOST_PATHS]:
         if "\0" not in path and len(path) < 1000:
-            found.append(_relative(system.absolute(path, scene.event.cwd or project.root), project))
+            found.append(
+                _relative(pathnames.absolute(path, scene.event.cwd or project.root), project)
+            )
     return [spelling.loosen(path, project.root, project.ignores_case) for path in found if path]
 
 
@@ -85,29 +85,29 @@ def _relative(path: str, project: Project) -> str | None:
     if _is_on_another_server(path, project):
         return None
     root = project.root
-    return spelling.within(path, root) or spelling.within(system.resolve(path), root)
+    return spelling.within(path, root) or spelling.within(pathnames.resolve(path), root)
 
 
 def _is_on_another_server(path: str, project: Project) -> bool:
     """Windows would go to the network to look up `//any/word`, and the hook would wait."""
-    top = system.top_of(path)
-    return top.startswith("//") and top.lower() != system.top_of(project.root).lower()
+    top = pathnames.top_of(path)
+    return top.startswith("//") and top.lower() != pathnames.top_of(project.root).lower()
 
 
 def discover_subfolders(scene: Scene, paths: Iterable[str]) -> None:
     """Scan again if a touched file lies under a folder with rules of its own."""
     project, known = scene.catalog.project, scene.ledger.subfolders
     root = project.root.removesuffix("/")
-    folders = {step[1:] for path in paths for step in system.upward(f"/{path}")[1:]}
+    folders = {step[1:] for path in paths for step in pathnames.upward(f"/{path}")[1:]}
 
     def is_new(folder: str) -> bool:
         is_skipped = folder in ("", ".claude", *known) or "node_modules" in folder
-        return not is_skipped and system.within(project.start, f"{root}/{folder}") is None
+        return not is_skipped and pathnames.within(project.start, f"{root}/{folder}") is None
 
     marked = {
-        system.within(spelling.as_stored(f"{root}/{folder}"), root) or ""
+        pathnames.within(spelling.as_stored(f"{root}/{folder}"), root) or ""
         for folder in filter(is_new, folders)
-        if any(system.exists(f"{root}/{folder}/{name}") for name in scene.catalog.markers)
+        if any(os.path.lexists(f"{root}/{folder}/{name}") for name in scene.catalog.markers)
     }
     found = sorted(filter(is_new, marked))
     if found and len(known) < _MOST_SUBFOLDERS:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
+import os
+from importlib import import_module
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.hosts.protocol import Host
+from context_refresh.hosts.protocol import Host
 
 # Each name is a module here.
 HOSTS = ("claude", "codex", "gemini", "copilot", "cursor", "vscode")
@@ -16,7 +15,7 @@ MODEL_COMMAND = ("claude", "-p", "--tools", "", "--no-session-persistence")
 
 
 def load(name: str) -> Host:
-    host: Host = __import__(f"{__name__}.{name}", fromlist=["*"])
+    host: Host = import_module(f"{__name__}.{name}")
     return host
 
 
@@ -28,9 +27,11 @@ def sender(host: Host, payload: dict[str, object]) -> Host | None:
 
 def running_session() -> str:
     """Return the id of the conversation whose shell this process runs in, if any."""
-    return next(filter(None, (system.variable(load(name).SESSION_VARIABLE) for name in HOSTS)), "")
+    return next(
+        filter(None, (os.environ.get(load(name).SESSION_VARIABLE, "") for name in HOSTS)), ""
+    )
 
 
 def inside_agent() -> bool:
     """Tell whether an agent, rather than a person, started this process."""
-    return any(system.variable(load(name).AGENT_VARIABLE) for name in HOSTS)
+    return any(os.environ.get(load(name).AGENT_VARIABLE, "") for name in HOSTS)

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from context_refresh.base import places, system
-from context_refresh.base.fastjson import list_at, number_at, object_at, text_at
+import os
+from typing import Any
+
+from context_refresh.disk import fileio, places
+from context_refresh.hosts import cursor
 from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.hosts.setup import Setup, Target
+from context_refresh.parsers.fields import list_at, number_at, object_at, text_at
 
 NAME = "claude"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 AGENT_VARIABLE = "CLAUDECODE"
 BULK_ROWS: tuple[bytes, ...] = (b'{"type":"api-request',)
 
-_KINDS = {
+KINDS = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "PreToolUse": "before_tool",
@@ -27,7 +25,7 @@ _KINDS = {
     "PreCompact": "before_compact",
     "SessionEnd": "end",
 }
-_CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
+CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
 _TOOL_NAMES = {"Task": "Agent", "MultiEdit": "Edit", "NotebookEdit": "Edit", "PowerShell": "Bash"}
 _NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<system-reminder>")
 _NOT_PROMPTS = (*_NOTIFICATIONS, "<local-command-", "<command-name>", "<bash-", "[Request interr")
@@ -58,23 +56,15 @@ def traits() -> Traits:
     )
 
 
-def setup(target: Target) -> Setup:
-    from context_refresh.hosts import claude_setup
-
-    return claude_setup.setup(target)
-
-
 def guest(payload: dict[str, Any]) -> str | None:
     if "cursor_version" not in payload:
         return None
-    from context_refresh.hosts import cursor
-
     return "" if cursor.has_own_hooks(payload) else cursor.NAME
 
 
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     name = text_at(payload, "hook_event_name")
-    kind = _KINDS.get(name)
+    kind = KINDS.get(name)
     if kind is None:  # hosts add events faster than we release
         return None
     agent, transcript = text_at(payload, "agent_id"), text_at(payload, "transcript_path")
@@ -87,7 +77,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         name=name,
         session=text_at(payload, "session_id"),
         source=text_at(payload, "source"),
-        folder=system.variable("CLAUDE_PROJECT_DIR") or text_at(payload, "cwd"),
+        folder=os.environ.get("CLAUDE_PROJECT_DIR", "") or text_at(payload, "cwd"),
         cwd=text_at(payload, "cwd"),
         transcript=transcript,
         agent=agent or MAIN,
@@ -98,7 +88,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         reply=text_at(payload, "last_assistant_message"),
         calls=[_finished_call(call) for call in calls],
         context_tokens=number_at(payload, "context_tokens"),
-        can_inject=kind in _CARRY_TEXT,
+        can_inject=kind in CARRY_TEXT,
     )
 
 
@@ -234,4 +224,4 @@ def branch_point(row: dict[str, Any]) -> tuple[bytes, ...] | None:
 
 def subagent_transcripts(transcript: str) -> list[str]:
     folder = f"{transcript.removesuffix('.jsonl')}/subagents"
-    return [f"{folder}/{name}" for name in system.names_in(folder) if name.endswith(".jsonl")]
+    return [f"{folder}/{name}" for name in fileio.names_in(folder) if name.endswith(".jsonl")]

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from context_refresh.base.fastjson import list_at, number_at, object_at, text_at
+from typing import Any
+
 from context_refresh.hosts import claude, defaults
 from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.hosts.setup import Setup, Target
+from context_refresh.parsers.fields import list_at, number_at, object_at, text_at
 
 NAME = "codex"
 SESSION_VARIABLE = "CODEX_SESSION_ID"
 AGENT_VARIABLE = "CODEX_THREAD_ID"
 BULK_ROWS: tuple[bytes, ...] = ()
 
-_KINDS = {
+KINDS = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "PreToolUse": "before_tool",
@@ -26,7 +22,7 @@ _KINDS = {
     "Stop": "stop",
     "PreCompact": "before_compact",
 }
-_CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
+CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
 _NOTIFICATIONS = ("<subagent_notification>", "<turn_aborted>")
 _EXIT_CODES = ("Process exited with code ", "Exit code: ")
 
@@ -36,7 +32,7 @@ branch_point = defaults.no_branch_point
 subagent_transcripts = defaults.no_subagent_transcripts
 
 
-def _home() -> str:
+def folder() -> str:
     return defaults.folder_from("CODEX_HOME", ".codex")
 
 
@@ -46,13 +42,13 @@ def traits() -> Traits:
         counts_bytes=True,
         announces_compaction=True,
         instruction_names=(("AGENTS.override.md",), ("AGENTS.md",)),
-        user_instructions=(f"{_home()}/AGENTS.md",),
+        user_instructions=(f"{folder()}/AGENTS.md",),
     )
 
 
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     name = text_at(payload, "hook_event_name")
-    kind = _KINDS.get(name)
+    kind = KINDS.get(name)
     if kind is None:
         return None
     agent, prompt = text_at(payload, "agent_id"), text_at(payload, "prompt")
@@ -72,7 +68,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         from_user=kind == "prompt" and not agent and not prompt.startswith(_NOTIFICATIONS),
         reply=text_at(payload, "last_assistant_message"),
         calls=[_call(tool, given, text_at(payload, "tool_use_id"))] if tool else [],
-        can_inject=kind in _CARRY_TEXT,
+        can_inject=kind in CARRY_TEXT,
     )
 
 
@@ -123,75 +119,3 @@ def _item_entries(item: dict[str, Any]) -> list[Entry]:
 
 def _text_of(holder: object, key: str) -> str:
     return text_at(holder, key) or "\n".join(text_at(b, "text") for b in list_at(holder, key))
-
-
-def hooks(target: Target | None) -> dict[str, object]:
-    """Return the hooks of an install or, with no target, those of the plugin's own file."""
-    from context_refresh.hosts import windows
-    from context_refresh.hosts.setup import hook_command
-
-    def entry(kind: str) -> object:
-        command = hook_command(target.plugin_word if target else '"$PLUGIN_ROOT"', NAME, kind)
-        hook: dict[str, object] = {"type": "command", "command": command, "timeout": 10}
-        if not target or target.python:  # run by the session's PowerShell, or else by cmd.exe
-            start = target.direct(NAME, kind) if target else windows.Launched(NAME, kind)
-            hook["commandWindows"] = windows.powershell_or_cmd(start)
-        return {"hooks": [{**hook, "additionalContextLimit": 0} if kind in _CARRY_TEXT else hook]}
-
-    return {event: entry(kind) for event, kind in _KINDS.items()}
-
-
-def setup(target: Target) -> Setup:
-    import re
-    from pathlib import Path
-
-    from context_refresh.hosts import setup as how
-
-    config = Path(_home(), "config.toml")
-    review = "start codex, and trust the hooks when it asks, or under /hooks"
-    advice = f"Codex skips hooks that you have not reviewed: {review}."
-    obstacle = None
-    for path, variable in ((str(target.plugin), "DATA_DIR"), (target.python, "PYTHON")):
-        if target.python and "%" in path:
-            cause = f"Codex may run hooks with cmd.exe, which can't quote the % in {path}"
-            obstacle = cause, f"set CONTEXT_REFRESH_{variable} to a path with no %"
-    if target.project:  # its plugins have no project scope
-        file, edits = target.project / ".codex/hooks.json", how.hook_edits(hooks(target))
-        return how.Setup("Codex CLI", file, "codex", edits=edits, advice=advice, obstacle=obstacle)
-
-    def table() -> str | None:
-        _, found, rest = how.peek_text(config).partition(f'[plugins."{how.PLUGIN_ID}"]')
-        return "".join(rest.partition("\n[")[0].split()) if found else None
-
-    def fault() -> tuple[str, str] | None:
-        if table() is None:
-            return None
-        if "enabled=false" in (table() or ""):
-            return "the plugin is disabled", "enable it under /plugins in codex"
-        is_reviewed = f'[hooks.state."{how.PLUGIN_ID}' in how.peek_text(config)
-        return None if is_reviewed else ("Codex skips the hooks until you review them", review)
-
-    def without_reviews(text: str) -> str:
-        ours = rf'\n*^\[hooks\.state\."{how.PLUGIN_ID}:.*\](\n\w+ = .*)*'
-        tidied = re.sub(ours, "", text, flags=re.MULTILINE)
-        is_alone = tidied != text and "[hooks.state." not in tidied
-        return re.sub(r"\n*\[hooks\.state\](?=\s*(\[|$))", "", tidied) if is_alone else tidied
-
-    return how.Setup(
-        title="Codex CLI",
-        program="codex",
-        settings=config,
-        add=[
-            ("plugin", "marketplace", "add", str(target.plugin)),
-            ("plugin", "add", how.PLUGIN_ID),
-        ],
-        remove=[
-            ("plugin", "remove", how.PLUGIN_ID),
-            ("plugin", "marketplace", "remove", how.PLUGIN),
-        ],
-        is_registered=lambda: table() is not None,
-        tidy=without_reviews,
-        fault=fault,
-        advice=advice,
-        obstacle=obstacle,
-    )

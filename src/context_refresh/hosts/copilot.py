@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from context_refresh.base.fastjson import number_at, object_at, text_at, value_at
+from typing import Any
+
 from context_refresh.hosts import defaults
 from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.hosts.setup import Setup, Target
+from context_refresh.parsers.fields import number_at, object_at, text_at, value_at
 
 NAME = "copilot"
 SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
@@ -18,7 +14,7 @@ AGENT_VARIABLE = "COPILOT_CLI"
 BULK_ROWS: tuple[bytes, ...] = (b'{"type":"model.', b'{"type":"system.', b'{"type":"hook.start"')
 
 # A payload does not name its event, so the hook's own word for it is all there is.
-_KINDS = {
+KINDS = {
     "sessionStart": "start",
     "userPromptSubmitted": "prompt",
     "preToolUse": "before_tool",
@@ -51,7 +47,7 @@ branch_point = defaults.no_branch_point
 subagent_transcripts = defaults.no_subagent_transcripts
 
 
-def _home() -> str:
+def folder() -> str:
     return defaults.folder_from("COPILOT_HOME", ".copilot")
 
 
@@ -65,7 +61,7 @@ def traits() -> Traits:
         instruction_names=(("AGENTS.md", "CLAUDE.md", "GEMINI.md"),),
         rule_folders=(".claude/rules",),
         rule_formats=("copilot",),
-        user_instructions=(f"{_home()}/copilot-instructions.md",),
+        user_instructions=(f"{folder()}/copilot-instructions.md",),
     )
 
 
@@ -75,7 +71,7 @@ def guest(payload: dict[str, Any]) -> str | None:
 
 
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:
-    if hint not in _KINDS.values() or hint == "subagent_start":
+    if hint not in KINDS.values() or hint == "subagent_start":
         return None
     agent, prompt = text_at(payload, "agentId"), _as_typed(text_at(payload, "prompt"))
     session = (agent and text_at(payload, "parentAgentId")) or text_at(payload, "sessionId")
@@ -94,7 +90,9 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         source="startup" if source == "new" else source,
         folder=text_at(payload, "cwd"),
         cwd=text_at(payload, "cwd"),
-        transcript="" if agent else transcript or f"{_home()}/session-state/{session}/events.jsonl",
+        transcript=""
+        if agent
+        else transcript or f"{folder()}/session-state/{session}/events.jsonl",
         agent=agent or MAIN,
         agent_type=text_at(payload, "agentType"),
         prompt=prompt,
@@ -156,41 +154,3 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
         tokens, output = (number_at(data, "usage", key) for key in ("inputTokens", "outputTokens"))
         return [Entry(kind="usage", id=text_at(row, "id"), tokens=tokens, output_tokens=output)]
     return []
-
-
-def hooks(target: Target | None) -> dict[str, object]:
-    """Return the hooks of an install or, with no target, those of the plugin's own file."""
-    from context_refresh.hosts import windows
-    from context_refresh.hosts.setup import hook_command
-
-    def entry(kind: str) -> object:
-        command = hook_command(target.plugin_word if target else '"${PLUGIN_ROOT}"', NAME, kind)
-        hook: dict[str, object] = {"type": "command", "bash": command, "timeoutSec": 10}
-        if not target or target.python:
-            start = target.direct(NAME, kind) if target else windows.Launched(NAME, kind)
-            hook["powershell"] = start.powershell()
-        return hook
-
-    return {event: entry(kind) for event, kind in _KINDS.items()}
-
-
-def setup(target: Target) -> Setup:
-    from pathlib import Path
-
-    from context_refresh.hosts import setup as how
-
-    if target.project:
-        file = target.project / f".github/hooks/{how.PLUGIN}.json"
-        edits = [how.VERSION_EDIT, *how.hook_edits(hooks(target))]
-        advice = "Copilot runs a project's hooks only in a folder that you have trusted."
-        return how.Setup("Copilot CLI", file, NAME, edits=edits, advice=advice)
-
-    # `copilot plugin install` writes just these two settings, and drops the file's comments.
-    file = Path(_home(), "settings.json")
-    return how.Setup(
-        title="Copilot CLI",
-        program=NAME,
-        settings=file,
-        edits=how.marketplace_edits(target.plugin),
-        is_registered=lambda: value_at(how.peek(file), "enabledPlugins", how.PLUGIN_ID) is True,
-    )

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.fastjson import list_at, text_at
+import os
+from typing import Any
+
+from context_refresh.disk import fileio, pathnames
 from context_refresh.hosts import defaults
 from context_refresh.model import Event, Traits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.hosts.setup import Setup, Target
+from context_refresh.parsers.fields import list_at, text_at
 
 NAME = "cursor"
 SESSION_VARIABLE = ""
 AGENT_VARIABLE = "CURSOR_AGENT"
 BULK_ROWS: tuple[bytes, ...] = ()
 
-_KINDS = {
+KINDS = {
     "sessionStart": "start",
     "beforeSubmitPrompt": "prompt",
     "preToolUse": "before_tool",
@@ -45,14 +42,14 @@ def traits() -> Traits:
 
 def _project(payload: dict[str, Any]) -> str:
     roots = [root for root in list_at(payload, "workspace_roots") if isinstance(root, str)]
-    return system.variable("CURSOR_PROJECT_DIR") or next(iter(roots), "")
+    return os.environ.get("CURSOR_PROJECT_DIR", "") or next(iter(roots), "")
 
 
 def has_own_hooks(payload: dict[str, Any]) -> bool:
     """Tell whether `install cursor` was run, so that Claude Code's hooks have nothing to add."""
-    for folder in filter(None, (system.home(), _project(payload))):
+    for folder in filter(None, (pathnames.home(), _project(payload))):
         try:
-            if b" cursor start alone" in system.read_bytes(f"{folder}/.cursor/hooks.json", 1 << 20):
+            if b" cursor start alone" in fileio.read_bytes(f"{folder}/.cursor/hooks.json", 1 << 20):
                 return True
         except (OSError, ValueError):
             continue
@@ -61,7 +58,7 @@ def has_own_hooks(payload: dict[str, Any]) -> bool:
 
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     name = text_at(payload, "hook_event_name")
-    kind = _KINDS.get(name)
+    kind = KINDS.get(name)
     if kind is None:
         return None
     tool, given = text_at(payload, "tool_name"), defaults.arguments(payload.get("tool_input"))
@@ -88,24 +85,3 @@ def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str
     if text and hold:
         return {"permission": "deny", "agent_message": text, "user_message": notice}
     return {"additional_context": text} if text else {}
-
-
-def setup(target: Target) -> Setup:
-    from pathlib import Path
-
-    from context_refresh.hosts import setup as how
-
-    hooks = {
-        event: {"command": how.hook_command(target.plugin_word, NAME, kind), "timeout": 10}
-        for event, kind in _KINDS.items()
-    }
-    home = Path(system.home(), ".cursor")
-    cause = "Cursor is not supported on Windows, where its hooks have no documented shell"
-    return how.Setup(
-        title="Cursor",
-        home=home,
-        settings=(target.project / ".cursor" if target.project else home) / "hooks.json",
-        edits=[how.VERSION_EDIT, *how.hook_edits(hooks)],
-        advice="Cursor shows no notices: `context-refresh status` and `doctor` have them.",
-        obstacle=(cause, "use another host") if target.python else None,
-    )

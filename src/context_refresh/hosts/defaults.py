@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from context_refresh.base import fastjson, system
-from context_refresh.base.fastjson import list_at, text_at
-from context_refresh.model import ToolCall
+import os
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.model import Entry
+from context_refresh.disk import pathnames
+from context_refresh.model import Entry, ToolCall
+from context_refresh.parsers.fields import list_at, read_json, text_at
 
 UNCAPPED = 400_000  # for a host that cuts nothing: the budget is then the only limit
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
@@ -20,7 +17,7 @@ _FILE_TOOLS = ("Read", "Edit", "Write")
 
 def folder_from(variable: str, name: str) -> str:
     """Return a host's own folder: where the variable says, or else in the home folder."""
-    return system.absolute(system.variable(variable) or f"{system.home()}/{name}")
+    return pathnames.absolute(os.environ.get(variable, "") or f"{pathnames.home()}/{name}")
 
 
 def tool_call(name: str, given: dict[str, Any], call_id: str = "") -> ToolCall:
@@ -32,7 +29,7 @@ def tool_call(name: str, given: dict[str, Any], call_id: str = "") -> ToolCall:
         id=call_id,
         paths=paths if name in _FILE_TOOLS else [],
         # Only Claude Code has a Bash on Windows; the others' shell tool runs PowerShell there.
-        is_powershell=name == "Bash" and system.WINDOWS,
+        is_powershell=name == "Bash" and pathnames.WINDOWS,
     )
 
 
@@ -56,7 +53,7 @@ def arguments(given: object) -> dict[str, Any]:
     """Return a call's arguments, which some hosts pass as JSON in a string."""
     if isinstance(given, str):
         try:
-            given = fastjson.loads(given.encode("utf-8", "replace"))
+            given = read_json(given.encode("utf-8", "replace"))
         except ValueError:
             return {"input": given}
     return given if isinstance(given, dict) else {}

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from context_refresh.base import fastjson, system
-from context_refresh.base.fastjson import list_at, number_at, object_at, text_at
+from typing import Any
+
+from context_refresh.disk import bare
 from context_refresh.hosts import defaults
 from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.hosts.setup import Setup, Target
+from context_refresh.parsers.fields import list_at, number_at, object_at, read_json, text_at
 
 NAME = "gemini"
 SESSION_VARIABLE = ""
@@ -19,7 +15,7 @@ AGENT_VARIABLE = "GEMINI_CLI"
 BULK_ROWS: tuple[bytes, ...] = (b'{"$set"', b'{"$patch"')
 
 # PreCompress is no use: it fires before every request, whether or not that compresses.
-_KINDS = {
+KINDS = {
     "SessionStart": "start",
     "BeforeAgent": "prompt",
     "BeforeTool": "before_tool",
@@ -46,7 +42,7 @@ guest = defaults.no_guest
 subagent_transcripts = defaults.no_subagent_transcripts
 
 
-def _home() -> str:
+def folder() -> str:
     return defaults.folder_from("GEMINI_CLI_HOME", ".") + "/.gemini"
 
 
@@ -55,7 +51,7 @@ def traits() -> Traits:
         part_size=defaults.UNCAPPED,
         hold_size=_LONGEST_RESULT,
         instruction_names=(("GEMINI.md",),),
-        user_instructions=(f"{_home()}/GEMINI.md",),
+        user_instructions=(f"{folder()}/GEMINI.md",),
         reads_subfolders=True,
         follows_imports=True,
     )
@@ -63,7 +59,7 @@ def traits() -> Traits:
 
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     name = text_at(payload, "hook_event_name")
-    kind = _KINDS.get(name)
+    kind = KINDS.get(name)
     if kind is None:
         return None
     tool, transcript = text_at(payload, "tool_name"), text_at(payload, "transcript_path")
@@ -108,10 +104,10 @@ def _room_after(tool: str, payload: dict[str, Any]) -> int:
 def _running_subagent(transcript: str, payload: dict[str, Any]) -> object:
     """A subagent's events look like the main agent's, which is then waiting for it."""
     try:
-        with open(system.open_file(transcript), "rb") as file:
+        with open(bare.open_file(transcript), "rb") as file:
             file.seek(max(0, file.seek(0, 2) - _TAIL))
             last = file.read().rpartition(b'\n{"id":')[2].partition(b"\n")[0]
-        row = fastjson.loads(b'{"id":' + last) if b'"invoke_agent"' in last else None
+        row = read_json(b'{"id":' + last) if b'"invoke_agent"' in last else None
     except (OSError, ValueError):
         return None
     calls, this = list_at(row, "toolCalls"), (payload["tool_name"], payload.get("tool_input"))
@@ -194,9 +190,3 @@ def branch_point(row: dict[str, Any]) -> tuple[bytes, ...] | None:
     # The named message goes too, so the parent is the row whose line end comes before it.
     first_gone = text_at(row, "$rewindTo")
     return (f'\n{{"id":"{first_gone}"'.encode("utf-8", "replace"),) if first_gone else None
-
-
-def setup(target: Target) -> Setup:
-    from context_refresh.hosts import gemini_setup
-
-    return gemini_setup.setup(target, _home(), _KINDS)

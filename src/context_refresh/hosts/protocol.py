@@ -1,13 +1,12 @@
-"""What an adapter module provides. Only the type checker imports this."""
+"""What an adapter module provides."""
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from typing import Any, Protocol, Union
 
-from context_refresh.hosts.setup import Setup, Target
 from context_refresh.model import Entry, Event, Traits
 
-Output = dict[str, Any] | list[dict[str, Any]]  # a list is printed an object a line
+Output = Union[dict[str, Any], list[dict[str, Any]]]  # a list is printed an object a line
 
 
 class Host(Protocol):
@@ -17,9 +16,6 @@ class Host(Protocol):
     BULK_ROWS: tuple[bytes, ...]  # how the transcript rows start that are not worth parsing
 
     def traits(self) -> Traits: ...
-
-    def setup(self, target: Target) -> Setup:
-        """Say what installing takes; SetupError if the host has no such scope."""
 
     def guest(self, payload: dict[str, Any]) -> str | None:
         """Name the other host that is running this one's hooks, if any; "" to ignore it."""

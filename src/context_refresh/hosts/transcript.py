@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from context_refresh.base import fastjson, system
+import os
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from context_refresh.disk import bare
+from context_refresh.hosts.protocol import Host
 from context_refresh.model import Entry
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
-
-    from context_refresh.hosts.protocol import Host
+from context_refresh.parsers.fields import read_json, text_at
 
 LONGEST_ROW = 1024 * 1024
 _BLOCK = 64 * 1024
@@ -27,7 +26,7 @@ class Transcript:
 
     def size(self) -> int:
         try:
-            return system.native.stat(self.path).st_size
+            return os.stat(self.path).st_size
         except (OSError, ValueError):
             return 0
 
@@ -35,7 +34,7 @@ class Transcript:
         """Yield what the rows from `offset` on show, skipping those that are broken or huge."""
         self.offset = offset
         try:
-            with open(system.open_file(self.path), "rb", _BLOCK) as file:
+            with open(bare.open_file(self.path), "rb", _BLOCK) as file:
                 file.seek(offset)
                 while not 0 <= most_bytes <= self.offset - offset:
                     line = _next_row(file)
@@ -49,7 +48,7 @@ class Transcript:
 
     def _read(self, line: bytes, start: int) -> list[Entry]:
         try:
-            row = fastjson.loads(line)
+            row = read_json(line)
         except ValueError:
             return []
         entries = self.host.read_row(row)
@@ -59,12 +58,12 @@ class Transcript:
             if 0 <= back_to < start:
                 entries.insert(0, Entry(kind="rewound", back_to=back_to))
         for entry in entries:
-            entry.end, entry.time = self.offset, fastjson.text_at(row, "timestamp")
+            entry.end, entry.time = self.offset, text_at(row, "timestamp")
         return entries
 
     def _end_of_row_with(self, spellings: tuple[bytes, ...], before: int) -> int:
         """Search backward; in a conversation that was not rewound, the first block has it."""
-        with open(system.open_file(self.path), "rb") as file:
+        with open(bare.open_file(self.path), "rb") as file:
             for end in range(before, max(0, before - _FURTHEST_BACK), -_BLOCK):
                 start = file.seek(max(0, end - _BLOCK))
                 block = file.read(min(end + 256, before) - start)

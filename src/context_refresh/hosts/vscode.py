@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-import sys
+from typing import Any
 
-from context_refresh.base import system
-from context_refresh.base.fastjson import list_at, object_at, text_at
 from context_refresh.hosts import claude, defaults
 from context_refresh.model import MAIN, Event, ToolCall, Traits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.hosts.setup import Setup, Target
+from context_refresh.parsers.fields import list_at, object_at, text_at
 
 NAME = "vscode"
 SESSION_VARIABLE = AGENT_VARIABLE = ""
 BULK_ROWS: tuple[bytes, ...] = ()
 
-_KINDS = {
+KINDS = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "PreToolUse": "before_tool",
@@ -56,7 +49,7 @@ def traits() -> Traits:
 
 def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     name = text_at(payload, "hook_event_name") or text_at(payload, "hookEventName")
-    kind = _KINDS.get(name)
+    kind = KINDS.get(name)
     if kind is None:
         return None
     tool, prompt = text_at(payload, "tool_name"), text_at(payload, "prompt")
@@ -95,27 +88,3 @@ def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str
             permissionDecisionReason="Held once for the project's rules.", additionalContext=text
         )
     return reply
-
-
-def setup(target: Target) -> Setup:
-    from pathlib import Path
-
-    from context_refresh.hosts import setup as how
-
-    if target.project:
-        fix = "context-refresh install copilot --scope project, whose hooks VS Code runs too"
-        raise how.SetupError(f"VS Code has no plugins of one project.\nFix: {fix}")
-    if system.WINDOWS:
-        settings = defaults.folder_from("APPDATA", "AppData/Roaming")
-    elif sys.platform == "darwin":
-        settings = f"{system.home()}/Library/Application Support"
-    else:
-        settings = defaults.folder_from("XDG_CONFIG_HOME", ".config")
-    home = Path(settings, "Code/User")
-    return how.Setup(
-        title="VS Code",
-        home=home,
-        settings=home / "settings.json",
-        edits=[how.Edit(("chat.pluginLocations", str(target.plugin)), True)],
-        advice="VS Code runs plugins while its setting chat.plugins.enabled is on.",
-    )

@@ -5,17 +5,12 @@ An agent's record names the items that wait. Their text, cut into parts, is only
 
 from __future__ import annotations
 
-from context_refresh.base.text import count_tokens
-from context_refresh.model import Due
-from context_refresh.state import Awaited, Held, delivery_mark
+from collections.abc import Collection, Mapping, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping, Sequence
-
-    from context_refresh.ledger.store import Conversation
-    from context_refresh.model import Event
-    from context_refresh.state import Agent, Part, Queued
+from context_refresh.model import Due, Event
+from context_refresh.state import Agent, Awaited, Held, Part, Queued, delivery_mark
+from context_refresh.store.conversation import Conversation
+from context_refresh.text.strings import count_tokens
 
 
 def put(conversation: Conversation, agent: Agent, queued: Queued, parts: Sequence[Part]) -> None:

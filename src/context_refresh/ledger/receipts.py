@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from context_refresh.model import Due
-from context_refresh.state import MARK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.model import Entry
-    from context_refresh.state import Agent, Awaited
+from context_refresh.model import Due, Entry
+from context_refresh.state import MARK, Agent, Awaited
 
 EVENTS_ALLOWED = 2
 GIVE_UP_AFTER = 3  # losses in a row mean that we misread this host's transcript

@@ -5,13 +5,11 @@ A host starts them side by side with the same payload, and none knows of the oth
 
 from __future__ import annotations
 
-from context_refresh.base import system
+import os
+from collections.abc import Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from context_refresh.state import Agent
+from context_refresh.disk import bare, fileio
+from context_refresh.state import Agent
 
 _MOST_EVENTS = 100
 _MOST_WATCHED = 100  # each spare hook's shell reads the list at every prompt
@@ -37,18 +35,18 @@ def note(agent: Agent, key: str, number: int) -> None:
 def is_idle(folder: str, event: str, role: str) -> bool:
     """The launchers ask the same, and then start no Python."""
     marker = _marker(folder, event, role)
-    is_marked = system.exists(marker)
+    is_marked = os.path.lexists(marker)
     if is_marked and event == "prompt":  # the first hook may have seen a change, and acted on it
-        return not _has_newer_file(f"{folder}/watched") and system.exists(marker)
+        return not _has_newer_file(f"{folder}/watched") and os.path.lexists(marker)
     return is_marked
 
 
 def set_idle(folder: str, event: str, role: str, idle: bool) -> None:
     marker = _marker(folder, event, role)
     if not idle:
-        system.remove(marker)
-    elif not system.exists(marker):
-        system.write_private(marker, b"")
+        fileio.remove(marker)
+    elif not os.path.lexists(marker):
+        fileio.write_private(marker, b"")
 
 
 def watch(folder: str, stamps: Mapping[str, str]) -> None:
@@ -60,14 +58,14 @@ def watch(folder: str, stamps: Mapping[str, str]) -> None:
     # A file that was still being saved has no stamp, and so counts as newer.
     times = [int(stamps[path].split()[0]) for path in paths if " " in stamps[path]]
     draft = f"{folder}/.watched.draft"
-    system.write_private(draft, "".join(f"{path}\n" for path in paths).encode())
-    system.native.utime(draft, ns=(max(times, default=0),) * 2)
-    system.rename(draft, f"{folder}/watched")
+    fileio.write_private(draft, "".join(f"{path}\n" for path in paths).encode())
+    os.utime(draft, ns=(max(times, default=0),) * 2)
+    fileio.rename(draft, f"{folder}/watched")
 
 
 def _has_newer_file(listing: str) -> bool:
     try:
-        paths = system.read_bytes(listing).decode("utf-8", "replace").splitlines()
+        paths = fileio.read_bytes(listing).decode("utf-8", "replace").splitlines()
     except OSError:
         return False
     since = _modified(listing)
@@ -75,7 +73,7 @@ def _has_newer_file(listing: str) -> bool:
 
 
 def _modified(path: str) -> int:
-    return int(system.stamp(path).partition(" ")[0] or 0)
+    return int(bare.stamp(path).partition(" ")[0] or 0)
 
 
 def _marker(folder: str, event: str, role: str) -> str:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from context_refresh.model import MAIN, Due
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from context_refresh.model import MAIN, Due, Item
+from context_refresh.state import Ledger
+
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from context_refresh.model import Item
     from context_refresh.schedule.moment import Moment
-    from context_refresh.state import Ledger
 
 BRIEF = "memory:brief"
 _QUIET_PROMPTS = 3

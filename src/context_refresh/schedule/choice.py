@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from context_refresh.model import MAIN
+from collections.abc import Collection, Sequence
+
+from context_refresh.model import MAIN, Due, Item, Traits
 from context_refresh.schedule.changes import BRIEF, gone
 from context_refresh.schedule.clocks import is_long_run
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
-    from context_refresh.model import Due, Item, Traits
-    from context_refresh.schedule.moment import Moment
+from context_refresh.schedule.moment import Moment
 
 
 class Choice:

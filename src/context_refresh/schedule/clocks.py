@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from context_refresh.config.settings import Settings
 from context_refresh.model import MAIN, Due
+from context_refresh.state import Agent, Ledger
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from context_refresh.config.settings import Settings
     from context_refresh.schedule.moment import Moment
-    from context_refresh.state import Agent, Ledger
 
 NAMES = ("interval", "tool_calls", "tokens", "time_based")
 MANUAL = ("user_request", "user_indication")

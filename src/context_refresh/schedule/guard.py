@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from context_refresh.base.fastjson import text_at
-from context_refresh.base.globs import covers, matches, wildcard
+from collections.abc import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from context_refresh.base.shell import CommandLine
-    from context_refresh.model import Item, ToolCall
-    from context_refresh.schedule.moment import Moment
+from context_refresh.model import Item, ToolCall
+from context_refresh.parsers.fields import text_at
+from context_refresh.parsers.globs import covers, matches, wildcard
+from context_refresh.parsers.shell import CommandLine
+from context_refresh.schedule.moment import Moment
 
 FRESH_FOR_CALLS = 10
 
@@ -20,7 +17,7 @@ def guarding(moment: Moment, call: ToolCall, paths: Sequence[str]) -> list[Item]
     """Return the rules that apply to this call, which touches these paths of the project."""
     line = None
     if call.name == "Bash":
-        from context_refresh.base import shell
+        from context_refresh.parsers import shell
 
         line = shell.CommandLine(text_at(call.input, "command"), call.is_powershell)
     is_guarded_edit = moment.settings.mode == "restricted-edit" and (

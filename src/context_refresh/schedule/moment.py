@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from context_refresh.model import MAIN, Due, Record
+from collections.abc import Sequence
+
+from context_refresh.config.settings import Settings
+from context_refresh.model import MAIN, Due, Event, Item, Record
 from context_refresh.schedule import changes, clocks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from context_refresh.config.settings import Settings
-    from context_refresh.model import Event, Item
-    from context_refresh.state import Agent, Ledger
+from context_refresh.state import Agent, Ledger
 
 # A prompt with none of these stems needs no closer reading.
 _CUES = (
@@ -40,7 +36,7 @@ def intent_of(prompt: str) -> str:
     lowered = prompt.lower()
     if not any(cue in lowered for cue in _CUES):
         return ""
-    from context_refresh.schedule.phrases import read_intent
+    from context_refresh.text.intents import read_intent
 
     return read_intent(prompt)
 

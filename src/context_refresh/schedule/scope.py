@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from context_refresh.base.globs import covers, wildcard
-from context_refresh.model import Due
+from collections.abc import Iterable, Sequence
+
+from context_refresh.model import Due, Item
+from context_refresh.parsers.globs import covers, wildcard
 from context_refresh.schedule.changes import listed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from context_refresh.model import Item
-    from context_refresh.schedule.moment import Moment
-    from context_refresh.state import Held
+from context_refresh.schedule.moment import Moment
+from context_refresh.state import Held
 
 LONGEST_TEXT = 20_000  # of a prompt or a reply that is searched, from each end
 
@@ -27,7 +23,7 @@ def conditions_met(
         if covers(item.globs, touched) or (not item.host_loads and covers(item.globs, named)):
             met.append(item.name)
         elif text and item.topics:
-            from context_refresh.base import words
+            from context_refresh.text import words
 
             searchable = searchable or words.searchable(ends_of(text))
             if any(words.mentions(searchable, topic) for topic in item.topics):

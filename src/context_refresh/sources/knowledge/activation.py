@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from context_refresh.base import spelling
-from context_refresh.base.text import one_line
-from context_refresh.base.words import mentions, searchable, words
-from context_refresh.model import make_item
+from context_refresh.disk import spelling
+from context_refresh.model import Item, make_item
+from context_refresh.parsers.globs import GlobError, matches
 from context_refresh.sources.knowledge.conditions import evaluate
+from context_refresh.sources.knowledge.contracts import Contract, Source
 from context_refresh.sources.knowledge.documents import OUTLINE, SKILL, TIER
 from context_refresh.sources.knowledge.levels import Load, Standing, fitted
 from context_refresh.sources.knowledge.matching import Match
-from context_refresh.sources.knowledge.targets import locate, resolve
+from context_refresh.sources.knowledge.packs import Pack
+from context_refresh.sources.knowledge.shelf import Shelf
+from context_refresh.sources.knowledge.targets import Target, locate, resolve
 from context_refresh.sources.knowledge.task import Task
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.model import Item
-    from context_refresh.sources.knowledge.contracts import Contract, Source
-    from context_refresh.sources.knowledge.packs import Pack
-    from context_refresh.sources.knowledge.shelf import Shelf
-    from context_refresh.sources.knowledge.targets import Target
+from context_refresh.sources.rules.scope import compile_globs
+from context_refresh.text.strings import one_line
+from context_refresh.text.words import mentions, searchable, words
 
 _REQUIRED, _LOADED, _PENDING = "Required", "Conditional (loaded)", "Conditional (pending)"
 _NEGATIONS = ("no", "not", "doesnt", "dont", "unless", "without", "never")
@@ -124,8 +121,6 @@ class Activation:
         return bool(path)
 
     def _names_path(self, source: Source) -> bool:
-        from context_refresh.base.globs import matches
-
         root, is_caseless = self.space.project.root, self.space.project.ignores_case
         written = (name.replace("\\", "/") for name in _paths_in(self.task.text))
         names = ((spelling.within(name, root) or name).removeprefix("./") for name in written)
@@ -135,9 +130,6 @@ class Activation:
         return any(found and not found[-1].startswith("!") for found in fitting)
 
     def globs_of(self, source: Source) -> list[str]:
-        from context_refresh.base.globs import GlobError
-        from context_refresh.sources.scope import compile_globs
-
         try:
             return compile_globs(source.paths) if source.paths else []
         except GlobError as error:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.files import UnreadableError
-from context_refresh.base.text import one_line
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from context_refresh.disk import pathnames
+from context_refresh.disk.reader import Reader, UnreadableError
 from context_refresh.model import Record
+from context_refresh.parsers import frontmatter
+from context_refresh.parsers.globs import split_list
 from context_refresh.sources.knowledge import values
 from context_refresh.sources.knowledge.locate import CONTRACT_KEY, agent_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from context_refresh.base.files import Reader
-    from context_refresh.sources.knowledge.workspace import Workspace
+from context_refresh.sources.knowledge.workspace import Workspace
+from context_refresh.text.strings import one_line
 
 _MOST_SOURCES = 200
 
@@ -44,7 +43,7 @@ def read_contracts(space: Workspace) -> dict[str, Contract]:
     for path, trusted in agent_files(space.project, space.reader):
         found[trusted] += _recall(space, path, trusted, "")
     for agent, entry in space.registry.get("agents", {}).items():
-        path = entry["file"] and system.absolute(entry["file"], space.registry_folder)
+        path = entry["file"] and pathnames.absolute(entry["file"], space.registry_folder)
         declared = _recall(space, path, False, agent) if path else []
         sources = [Source(source=source, is_required=True) for source in entry["requires"]]
         if sources and not (declared and declared[0].sources):
@@ -73,7 +72,7 @@ def _recall(space: Workspace, path: str, trusted: bool, agent: str) -> list[Cont
 
 
 def _read(reader: Reader, path: str, trusted: bool, agent: str) -> dict[str, Any]:
-    file_name = system.basename(path).rpartition(".")[0]
+    file_name = os.path.basename(path).rpartition(".")[0]
     try:
         is_markdown = path.lower().endswith(".md")
         header = (
@@ -113,8 +112,6 @@ def _header(reader: Reader, path: str, trusted: bool) -> dict[str, Any]:
     text = reader.text(path, trusted)
     if CONTRACT_KEY not in text:
         return {}
-    from context_refresh.base import frontmatter
-
     try:
         return values.mapping(frontmatter.read(frontmatter.split(text)[0] or ""))
     except frontmatter.HeaderError as error:
@@ -122,8 +119,6 @@ def _header(reader: Reader, path: str, trusted: bool) -> dict[str, Any]:
 
 
 def _source(entry: object, is_required: bool) -> dict[str, object]:
-    from context_refresh.base.globs import split_list
-
     fields = values.mapping(entry) or {"source": entry}
     paths = values.texts(fields.get("paths"))
     return {

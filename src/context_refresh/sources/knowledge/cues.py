@@ -7,11 +7,9 @@ read, so its separators are punctuation, which no stem has.
 
 from __future__ import annotations
 
-from context_refresh.base.words import root, words
+from collections.abc import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from context_refresh.text.words import root, words
 
 UNSPACED = "\u0e00"  # from here on, scripts are written without spaces between words
 _PARTICLES = ("back", "down", "in", "off", "out", "over", "up")

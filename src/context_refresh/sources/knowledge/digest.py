@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.fastjson import value_at
-from context_refresh.base.files import MAX_FILES, UnreadableError
-from context_refresh.base.text import count_tokens, one_line
+import os
+from typing import Any
+
+from context_refresh.disk import pathnames
+from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError
+from context_refresh.parsers.fields import value_at
 from context_refresh.sources.knowledge import phrases, values
 from context_refresh.sources.knowledge.documents import Document, Part, Resource, best_fitting
 from context_refresh.sources.knowledge.listing import Lister, manifest_in
 from context_refresh.sources.knowledge.packs import SMALL_PACK
 from context_refresh.sources.knowledge.task import subjects_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.base.files import Reader
+from context_refresh.text.strings import count_tokens, one_line
 
 _MOST_TOPICS = 40
 _MOST_CUES = 5000
@@ -100,7 +97,7 @@ class _Digest:
     def _members(self) -> list[str]:
         entries = map(values.mapping, values.entries(self.manifest["available"]))
         paths = (values.relative_path(entry.get("path") or entry.get("id")) for entry in entries)
-        return [system.absolute(path, self.folder) for path in paths if path][:MAX_FILES]
+        return [pathnames.absolute(path, self.folder) for path in paths if path][:MAX_FILES]
 
     def _gather_files(self, listed: list[str], index: list[dict[str, Any]], deep: bool) -> None:
         for entry in values.entries(self.manifest.get("files")):
@@ -121,11 +118,11 @@ class _Digest:
         name = values.relative_path(written)
         if not name or name in self.files or len(self.files) >= MAX_FILES:
             return
-        path = system.absolute(name, self.folder)
+        path = pathnames.absolute(name, self.folder)
         if "\n" in name or "\t" in name:
             self.faults.append([path, "its name has a tab or a line end", "rename it"])
             return
-        if system.is_folder(path):
+        if os.path.isdir(path):
             for below in self.lister.files_in(path):
                 self._add_file(name.rstrip("/") + below[len(path) :], "", required)
             return
@@ -188,7 +185,7 @@ class _Digest:
             for part in document.top.below():
                 repeats[part.title] = repeats.get(part.title, 0) + 1
         for name, document in self.documents.items():
-            file_title = system.basename(name).rpartition(".")[0]
+            file_title = os.path.basename(name).rpartition(".")[0]
             for title in (document.top.title, file_title):
                 for cue in phrases.heading_cues(title):
                     self._add_title(cue, document)
@@ -224,7 +221,7 @@ class _Digest:
         if sum(file.get("tokens", 0) for file in self.files.values()) > SMALL_PACK:
             return ""
         notes = [file["description"] for file in self.files.values()]
-        declared = subjects_of(" ".join([system.basename(self.folder), description, *notes]))
+        declared = subjects_of(" ".join([os.path.basename(self.folder), description, *notes]))
         mains = [p for d in self.documents.values() for p in d.top.children or [d.whole]]
         sections = {part: subjects_of(part.body) for part in mains}
         seen: set[str] = set()

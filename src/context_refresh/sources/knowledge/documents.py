@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from context_refresh.base.text import count_tokens, one_line
-from context_refresh.base.words import searchable
-from context_refresh.model import Record, make_item
+from collections.abc import Iterator, Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from context_refresh.model import Item
+from context_refresh.model import Item, Record, make_item
+from context_refresh.text.markdown import sections
+from context_refresh.text.strings import count_tokens, one_line
+from context_refresh.text.words import searchable
 
 TIER = "knowledge"
 SKILL = "context-refresh:knowledge"
@@ -70,7 +67,7 @@ class Part:
         return self._item(OPENING, text) if rest.strip(" \t\n-=") else None
 
     def outline(self) -> Item:
-        from context_refresh.base.outline import outline
+        from context_refresh.text.outline import outline
 
         resource = self.document.resource
         size = LARGEST_OUTLINE if self.key else resource.share or LARGEST_OUTLINE
@@ -167,8 +164,6 @@ class Document:
         return (best[0], found) if words else (0, [])
 
     def _divide(self) -> None:
-        from context_refresh.base.sections import sections
-
         found = sections(self.text)
         while len(found) > _MOST_SECTIONS:  # the deepest stay part of the sections above them
             deepest = max(section.level for section in found)

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from typing import Any
 
 from context_refresh import __version__
-from context_refresh.base import fastjson, system
-from context_refresh.sources.knowledge.locate import twin
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from context_refresh.base.files import Reader
+from context_refresh.disk import bare, fileio, pathnames
+from context_refresh.disk.reader import Reader
+from context_refresh.parsers.fields import json_bytes, number_at, object_at, read_json, value_at
 
 FORMAT = 1
 _MOST_ENTRIES = 5000
@@ -43,7 +39,7 @@ class Index:
         entry = self._entries.get(key)
         self._used.add(key)
         if not _is_current(entry, given):
-            reader = twin(self._reader)
+            reader = self._reader.apart()
             value = build(reader)
             self._entries[key] = {"given": given, "value": value, "read": reader.watched}
             self._changed = True
@@ -52,7 +48,7 @@ class Index:
         return self._entries[key]["value"]
 
     def stamps_behind(self, key: str) -> dict[str, str]:
-        return fastjson.object_at(self._entries, key, "read")
+        return object_at(self._entries, key, "read")
 
     def save(self) -> None:
         if not (self._changed and self._file):
@@ -61,8 +57,8 @@ class Index:
         if len(kept) > min(_MOST_ENTRIES, 2 * len(self._used) + 200):
             kept = {key: entry for key, entry in kept.items() if key in self._used}
         try:
-            system.make_folder(system.parent(self._file))
-            system.replace_file(self._file, fastjson.dumps({**self._header, "entries": kept}))
+            fileio.make_folder(pathnames.parent(self._file))
+            fileio.replace_file(self._file, json_bytes({**self._header, "entries": kept}))
         except OSError:  # the index only saves time
             self._file = ""
         self._changed = False
@@ -70,18 +66,18 @@ class Index:
 
     def _load(self) -> dict[str, Any]:
         try:
-            stored = fastjson.loads(system.read_bytes(self._file))
+            stored = read_json(fileio.read_bytes(self._file))
         except (OSError, ValueError):
             return {}
-        if fastjson.number_at(stored, "format") > FORMAT:
+        if number_at(stored, "format") > FORMAT:
             self._file = ""
-        if any(fastjson.value_at(stored, key) != value for key, value in self._header.items()):
+        if any(value_at(stored, key) != value for key, value in self._header.items()):
             return {}
-        return fastjson.object_at(stored, "entries")
+        return object_at(stored, "entries")
 
 
 def _is_current(entry: object, given: object) -> bool:
     if not isinstance(entry, dict) or "value" not in entry or entry.get("given") != given:
         return False
-    stamps = fastjson.object_at(entry, "read")
-    return all(system.stamp(path) == stamp for path, stamp in stamps.items())
+    stamps = object_at(entry, "read")
+    return all(bare.stamp(path) == stamp for path, stamp in stamps.items())

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from context_refresh.base.text import count_tokens, one_line
-from context_refresh.model import make_item
+from collections.abc import Iterable, Mapping, Sequence
+
+from context_refresh.model import Item, make_item
 from context_refresh.sources.knowledge.documents import (
     LARGEST_OUTLINE,
     OPENING,
@@ -11,19 +12,14 @@ from context_refresh.sources.knowledge.documents import (
     OUTLINE_OVER,
     SKILL,
     TIER,
+    Part,
+    Resource,
     unheld,
 )
-from context_refresh.sources.knowledge.packs import HEADER, LEFT_OUT_NOTE, LEVEL_1, LEVEL_2
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
-    from context_refresh.model import Item
-    from context_refresh.sources.knowledge.documents import Part, Resource
-    from context_refresh.sources.knowledge.matching import Match
-    from context_refresh.sources.knowledge.packs import Pack
-    from context_refresh.sources.knowledge.workspace import Workspace
+from context_refresh.sources.knowledge.matching import Match
+from context_refresh.sources.knowledge.packs import HEADER, LEFT_OUT_NOTE, LEVEL_1, LEVEL_2, Pack
+from context_refresh.sources.knowledge.workspace import Workspace
+from context_refresh.text.strings import count_tokens, one_line
 
 MANIFEST = "manifest.yaml"
 LEFT_OUT = "(files left out)"

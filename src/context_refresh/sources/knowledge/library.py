@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from context_refresh.base.text import one_line, version_of
-from context_refresh.model import Problem, make_item
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from context_refresh.config.settings import Settings
+from context_refresh.disk.reader import Reader
+from context_refresh.model import Item, Problem, Project, make_item
+from context_refresh.sources.knowledge.contracts import Contract, read_contracts
 from context_refresh.sources.knowledge.cues import compile_cues
-from context_refresh.sources.knowledge.documents import TIER
+from context_refresh.sources.knowledge.documents import TIER, Resource
 from context_refresh.sources.knowledge.levels import Load, left_out_item, manifest_item
 from context_refresh.sources.knowledge.matching import Match, cues_of
+from context_refresh.sources.knowledge.packs import Pack
 from context_refresh.sources.knowledge.shelf import Shelf
+from context_refresh.sources.knowledge.targets import Target
 from context_refresh.sources.knowledge.task import Task
 from context_refresh.sources.knowledge.workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-
-    from context_refresh.base.files import Reader
-    from context_refresh.config.settings import Settings
-    from context_refresh.model import Item, Project
-    from context_refresh.sources.knowledge.contracts import Contract
-    from context_refresh.sources.knowledge.documents import Resource
-    from context_refresh.sources.knowledge.packs import Pack
-    from context_refresh.sources.knowledge.targets import Target
+from context_refresh.text.strings import one_line, version_of
 
 _PACKS_PER_TASK = 3
 _MOST_PACKS_TRIED = 8
@@ -44,8 +39,6 @@ class Library:
     @property
     def contracts(self) -> dict[str, Contract]:
         if self._contracts is None:
-            from context_refresh.sources.knowledge.contracts import read_contracts
-
             self._contracts = read_contracts(self.space)
         return self._contracts
 

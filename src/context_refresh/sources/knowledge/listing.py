@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.files import MAX_FILES, UnreadableError, is_rule_file
+import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.base.files import Reader
+from context_refresh.disk import fileio, pathnames
+from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError, is_rule_file
 
 _MANIFESTS = ("manifest.yaml", "manifest.yml")
 _NEVER_ENTERED = ("node_modules", "__pycache__", "venv")
@@ -32,7 +30,7 @@ class Lister:
             files, folders = self._list(folder)
             texts = [path for path in files if _is_text(path)]
             if folders or folder == root:  # there, a README is about the packs
-                texts = [p for p in texts if not system.basename(p).lower().startswith("readme")]
+                texts = [p for p in texts if not os.path.basename(p).lower().startswith("readme")]
             if manifest_in(folder) or (texts and not in_pack):
                 found.append(folder)
                 in_pack = folder != root and not self._is_index(folder, texts)
@@ -63,9 +61,9 @@ class Lister:
             return False
 
     def _list(self, folder: str) -> tuple[list[str], list[str]]:
-        real = system.resolve(folder)
-        above = system.upward(system.parent(folder)) if real != folder else []
-        if any(system.within(system.resolve(step), real) is not None for step in above):
+        real = pathnames.resolve(folder)
+        above = pathnames.upward(pathnames.parent(folder)) if real != folder else []
+        if any(pathnames.within(pathnames.resolve(step), real) is not None for step in above):
             self.faults.append([folder, "a link to a folder above it, a cycle", "remove the link"])
             return [], []
         if real in self._seen or len(self._seen) > MAX_FILES:
@@ -79,9 +77,9 @@ class Lister:
         if files == [folder]:
             self._refuse(folder)
             return [], []
-        names = (name for name in system.names_in(folder) if name not in _NEVER_ENTERED)
+        names = (name for name in fileio.names_in(folder) if name not in _NEVER_ENTERED)
         paths = (f"{folder}/{name}" for name in names if not name.startswith((".", "_")))
-        return files, [path for path in paths if system.is_folder(path)]
+        return files, [path for path in paths if os.path.isdir(path)]
 
     def _refuse(self, folder: str) -> None:
         try:
@@ -91,10 +89,10 @@ class Lister:
 
 
 def manifest_in(folder: str) -> str:
-    name = next((name for name in system.names_in(folder) if name.lower() in _MANIFESTS), "")
+    name = next((name for name in fileio.names_in(folder) if name.lower() in _MANIFESTS), "")
     return name and f"{folder}/{name}"
 
 
 def _is_text(path: str) -> bool:
-    name = system.basename(path).lower()
+    name = os.path.basename(path).lower()
     return is_rule_file(path) and name not in _MANIFESTS and not name.startswith((".", "_"))

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.files import MAX_FILES, Reader, UnreadableError
+import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from context_refresh.config.settings import Settings
-    from context_refresh.model import Project
+from context_refresh.config.settings import Settings
+from context_refresh.disk import pathnames
+from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError
+from context_refresh.model import Project
 
 CONTRACT_KEY = "context_contract"
 _REGISTRIES = (".ai-agents/registry.yaml", ".claude/registry.yaml")
@@ -20,7 +19,7 @@ def has_knowledge(project: Project, settings: Settings, reader: Reader) -> bool:
         return True
     if any(reader.exists(f"{home}/.claude/knowledge") for home in project.homes):
         return True
-    unwatched = twin(reader)
+    unwatched = reader.apart()
     for number, (path, trusted) in enumerate(agent_files(project, reader)):
         try:
             text = (reader if number < _WATCHED_AGENTS else unwatched).text(path, trusted)
@@ -34,8 +33,8 @@ def has_knowledge(project: Project, settings: Settings, reader: Reader) -> bool:
 def find_registry(project: Project, settings: Settings, reader: Reader) -> str:
     """Return the registry's path, or "". One that the settings name need not exist."""
     if settings.registry:
-        path = system.absolute(settings.registry.replace("\\", "/"), project.root)
-        return f"{path}/registry.yaml" if system.is_folder(path) else path
+        path = pathnames.absolute(settings.registry.replace("\\", "/"), project.root)
+        return f"{path}/registry.yaml" if os.path.isdir(path) else path
     folders = dict.fromkeys([*reversed(project.homes), project.root])
     places = (f"{folder}/{name}" for folder in folders for name in _REGISTRIES)
     return next((path for path in places if reader.exists(path)), "")
@@ -51,10 +50,3 @@ def agent_files(project: Project, reader: Reader) -> list[tuple[str, bool]]:
         for path in reader.walk(folder, trusted, depth=3)[:MAX_FILES]
         if path.lower().endswith(".md")
     ]
-
-
-def twin(reader: Reader) -> Reader:
-    """Return a reader with the same guards and a watch list of its own."""
-    other = Reader([])
-    other.folders = reader.folders
-    return other

@@ -6,21 +6,16 @@ shares with the task count for it, and the task's words that the pack never uses
 
 from __future__ import annotations
 
-from context_refresh.base import system
+import os
+from collections.abc import Iterable, Sequence
+
 from context_refresh.sources.knowledge import phrases
 from context_refresh.sources.knowledge.cues import UNSPACED, is_hinted, positions
-from context_refresh.sources.knowledge.packs import SMALL_PACK
-from context_refresh.sources.knowledge.task import subjects_of
-from context_refresh.sources.knowledge.vocabulary import EVERYDAY
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from context_refresh.sources.knowledge.documents import Part
-    from context_refresh.sources.knowledge.packs import Pack
-    from context_refresh.sources.knowledge.task import Task
-    from context_refresh.sources.knowledge.workspace import Workspace
+from context_refresh.sources.knowledge.documents import Part
+from context_refresh.sources.knowledge.packs import SMALL_PACK, Pack
+from context_refresh.sources.knowledge.task import Task, subjects_of
+from context_refresh.sources.knowledge.task_words import EVERYDAY
+from context_refresh.sources.knowledge.workspace import Workspace
 
 # A word weighs 1, or half if it is an everyday one. The other figures are on that scale.
 _ENOUGH = 1.5
@@ -184,7 +179,7 @@ def _only_repeats_the_name(cue: Sequence[str]) -> bool:
 
 def _name_cues(pack: Pack) -> list[Sequence[str]]:
     cues: list[Sequence[str]] = []
-    for name in dict.fromkeys(filter(None, (pack.id, pack.title, system.basename(pack.name)))):
+    for name in dict.fromkeys(filter(None, (pack.id, pack.title, os.path.basename(pack.name)))):
         called = phrases.keyword_cue(name)
         cues += [(phrases.NAME, called)] if phrases.is_a_name(called) else []
         if called and not called.startswith(UNSPACED) and called != "knowledg":

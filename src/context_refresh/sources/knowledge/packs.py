@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.text import printable
+from collections.abc import Sequence
+from typing import Any
+
+from context_refresh.disk import pathnames
 from context_refresh.model import Record
 from context_refresh.sources.knowledge.documents import LARGEST_OUTLINE, OUTLINE_OVER, Resource
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+from context_refresh.text.strings import printable
 
 LEVEL_1, LEVEL_2, LEVEL_3 = 200, 1500, 5000  # the most tokens of each
 SMALL_PACK = 10_000  # tokens; up to here, all of a pack is weighed against a task
@@ -59,7 +57,7 @@ class Pack(Record):
         plain = printable(name)
         return Resource(
             label=f"{self.name}/{plain}",
-            path=system.absolute(name, self.folder),
+            path=pathnames.absolute(name, self.folder),
             shown=f"{self.shown}/{plain}",
             trusted=self.trusted,
             **self.listed.get(name, {}),

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from context_refresh.base.files import MAX_FILES
-from context_refresh.base.text import one_line
-from context_refresh.sources.knowledge import values
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from context_refresh.disk.reader import MAX_FILES
+from context_refresh.sources.knowledge import values
+from context_refresh.text.strings import one_line
 
 
 def digest_registry(document: dict[str, Any]) -> dict[str, Any]:

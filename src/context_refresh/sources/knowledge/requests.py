@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.text import one_line
-from context_refresh.sources.knowledge.documents import best_fitting
-from context_refresh.sources.knowledge.levels import Standing, fitted
+import os
+from collections.abc import Callable, Iterable
+
+from context_refresh.sources.knowledge.documents import Part, Resource, best_fitting
+from context_refresh.sources.knowledge.levels import Load, Standing, fitted
 from context_refresh.sources.knowledge.matching import Match
+from context_refresh.sources.knowledge.packs import Pack
+from context_refresh.sources.knowledge.shelf import Shelf
+from context_refresh.sources.knowledge.targets import Target
 from context_refresh.sources.knowledge.task import Task
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from context_refresh.sources.knowledge.documents import Part, Resource
-    from context_refresh.sources.knowledge.levels import Load
-    from context_refresh.sources.knowledge.packs import Pack
-    from context_refresh.sources.knowledge.shelf import Shelf
-    from context_refresh.sources.knowledge.targets import Target
+from context_refresh.text.strings import one_line
 
 WHOLE = 4  # level 3 with no outlines
 _LEVELS = {"1": 1, "2": 2, "3": 3, "whole": WHOLE}
@@ -128,7 +123,7 @@ class Request:
         for pack in packs if "." in name else ():
             folders = (pack.name, f"knowledge/{pack.name}", pack.shown, pack.folder, pack.id)
             for file in pack.listed:
-                names = (file, system.basename(file), *(f"{folder}/{file}" for folder in folders))
+                names = (file, os.path.basename(file), *(f"{folder}/{file}" for folder in folders))
                 if wanted in map(str.casefold, names):
                     found.append(pack.files[file])
         if len(found) > 1:

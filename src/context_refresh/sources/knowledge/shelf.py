@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from context_refresh.base import system
-from context_refresh.base.text import one_line
+import os
+from typing import Any
+
+from context_refresh.disk import pathnames
+from context_refresh.disk.reader import UNSETTLED, Reader
+from context_refresh.parsers.globs import wildcard
 from context_refresh.sources.knowledge.packs import Pack
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.base.files import Reader
-    from context_refresh.sources.knowledge.workspace import Workspace
+from context_refresh.sources.knowledge.workspace import Workspace
+from context_refresh.text.strings import one_line
 
 _ROOT_PACK = "knowledge"  # the name for files that lie loose in a knowledge folder
 _DEEPEST_INDEX = 8
@@ -27,11 +26,11 @@ class Shelf:
         self._indexes: set[str] = set()
         self._keys: list[str] = []
         self._entries = {
-            system.absolute(entry["path"], space.registry_folder): entry
+            pathnames.absolute(entry["path"], space.registry_folder): entry
             for entry in space.registry.get("packs", ())
         }
         for folder, entry in self._entries.items():
-            if system.exists(folder):
+            if os.path.lexists(folder):
                 self._add(folder, [])
                 continue
             space.watch({folder: ""})
@@ -62,21 +61,21 @@ class Shelf:
             if pack.name.casefold() in paths or pack.shown.casefold() == wanted:
                 return pack
         for pack in self.packs:
-            aliases = (pack.id, pack.title, system.basename(pack.name))
+            aliases = (pack.id, pack.title, os.path.basename(pack.name))
             if wanted and wanted in map(str.casefold, aliases):
                 return pack
         return None
 
     def owner(self, path: str) -> Pack | None:
         """Return the innermost pack that a path lies in."""
-        packs = (self._by_folder.get(folder) for folder in system.upward(path))
+        packs = (self._by_folder.get(folder) for folder in pathnames.upward(path))
         return next((pack for pack in packs if pack), None)
 
     def at(self, folder: str, trusted: bool = False) -> list[Pack]:
         """Return the packs in a folder that a contract names; any folder of text makes one."""
         if folder in self._by_folder and folder not in self._roots:
             return [self._by_folder[folder]]
-        inside = [pack for pack in self.packs if system.within(pack.folder, folder) is not None]
+        inside = [pack for pack in self.packs if pathnames.within(pack.folder, folder) is not None]
         if inside:
             return inside
         fields = self._digest(folder, trusted)
@@ -89,7 +88,7 @@ class Shelf:
     def free_name(self, path: str) -> str:
         """Return a name for what is in no pack, that can't be taken for part of one."""
         shown = self.space.shown(path)
-        is_taken = any(system.within(shown, name) is not None for name in self._names)
+        is_taken = any(pathnames.within(shown, name) is not None for name in self._names)
         return f"./{shown}" if is_taken else shown
 
     def _stamps(self, paths: set[str]) -> dict[str, str]:
@@ -132,13 +131,13 @@ class Shelf:
         if folder in self._by_folder or folder in self._indexes:
             return
         if self.space.index.must_wait(f"pack:{folder}"):
-            self.space.reader.watched[folder] = system.UNSETTLED  # so the next event scans again
+            self.space.reader.watched[folder] = UNSETTLED  # so the next event scans again
             return
         fields = self._digest(folder)
         if "members" in fields:
             self._indexes.add(folder)
             for member in fields["members"] if len(listed_by) < _DEEPEST_INDEX else ():
-                if system.exists(member):
+                if os.path.lexists(member):
                     self._add(member, [*listed_by, folder])
             return
         name = self._name_of(folder)
@@ -148,7 +147,7 @@ class Shelf:
 
     def _name_of(self, folder: str) -> str:
         for above in (*self._roots, *self.space.bases):
-            relative = system.within(folder, above)
+            relative = pathnames.within(folder, above)
             if relative is not None and (relative or _ROOT_PACK) not in self._names:
                 return one_line(relative, 300) or _ROOT_PACK
         return self.free_name(folder)
@@ -191,8 +190,6 @@ class Shelf:
         patterns = self.space.setting(key) if self.space.registry_file else ""
         if not patterns:
             return None
-        from context_refresh.base.globs import wildcard
-
         active = self.space.setting("pattern.active")
         for place, written in enumerate(patterns.split("\n")):
             pattern = written.replace("{active}", active).removesuffix("*").rstrip("/") + "/*"

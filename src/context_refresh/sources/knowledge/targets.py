@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from context_refresh.base import spelling, system
+import os
+from collections.abc import Sequence
+
+from context_refresh.disk import pathnames, spelling
 from context_refresh.model import Record
+from context_refresh.sources.knowledge.contracts import Contract
 from context_refresh.sources.knowledge.documents import Resource
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from context_refresh.sources.knowledge.contracts import Contract
-    from context_refresh.sources.knowledge.packs import Pack
-    from context_refresh.sources.knowledge.shelf import Shelf
+from context_refresh.sources.knowledge.packs import Pack
+from context_refresh.sources.knowledge.shelf import Shelf
 
 
 class Target(Record):
@@ -44,7 +42,7 @@ def resolve(shelf: Shelf, contract: Contract, source: str) -> Target:
             path, "its contract names the file itself, a cycle", "remove that source"
         )
         return Target(written=written, error="it is the contract's own file, a cycle")
-    if not system.is_folder(path):
+    if not os.path.isdir(path):
         return Target(written=written, resource=_resource(shelf, path, trusted), section=section)
     packs = [pack for pack in shelf.at(path, trusted) if pack.tokens]
     return Target(written=written, packs=packs, error="" if packs else _why_empty(shelf, path))
@@ -54,19 +52,21 @@ def locate(shelf: Shelf, contract: Contract, name: str) -> tuple[str, bool]:
     """Return the first place that has the name, or "", and whether it is the user's own."""
     space = shelf.space
     bases = space.bases
-    if space.registry_file and system.within(contract.file, space.registry_folder):
+    if space.registry_file and pathnames.within(contract.file, space.registry_folder):
         bases = [space.registry_folder, *bases]
     folders = [*bases, *reversed(space.project.homes), space.project.root]
     folders += [f"{base}/knowledge" for base in bases]
     own = space.project.user_folder
     if contract.trusted:
         folders.append(own)
-        name = system.home() + name[1:] if name.startswith("~/") else name
-    paths = dict.fromkeys(system.absolute(name, folder) for folder in folders)
-    found = next((path for path in paths if system.exists(path)), "")
+        name = pathnames.home() + name[1:] if name.startswith("~/") else name
+    paths = dict.fromkeys(pathnames.absolute(name, folder) for folder in folders)
+    found = next((path for path in paths if os.path.lexists(path)), "")
     # The repository can supply a source of the user's agent, and that one is guarded as ever.
     checkouts = (space.project.root, space.project.checkout)
-    is_own = system.within(found, own) or all(spelling.within(found, c) is None for c in checkouts)
+    is_own = pathnames.within(found, own) or all(
+        spelling.within(found, c) is None for c in checkouts
+    )
     return found, contract.trusted and bool(is_own)
 
 

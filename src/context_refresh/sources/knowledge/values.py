@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from context_refresh.base.files import UnreadableError
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from context_refresh.base.files import Reader
+from context_refresh.disk.reader import Reader, UnreadableError
 
 _MOST_VALUES = 5000
 _LONGEST = 65_536  # characters; parsing is slow, and a hook waits for it
@@ -16,7 +12,7 @@ _LONGEST = 65_536  # characters; parsing is slow, and a hook waits for it
 
 def read_mapping(reader: Reader, path: str, trusted: bool = False) -> dict[str, Any]:
     """Return a YAML file's keys and values, or raise UnreadableError."""
-    from context_refresh.base.yaml_subset import YamlError, loads
+    from context_refresh.parsers.yaml_subset import YamlError, loads
 
     written = reader.text(path, trusted)
     if len(written) > _LONGEST:

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from context_refresh.base import spelling, system
-from context_refresh.base.files import UnreadableError
-from context_refresh.base.text import one_line
-from context_refresh.model import Problem
+from collections.abc import Callable
+from typing import Any
+
+from context_refresh.config.settings import Settings
+from context_refresh.disk import pathnames, spelling
+from context_refresh.disk.reader import Reader, UnreadableError
+from context_refresh.model import Problem, Project
 from context_refresh.sources.knowledge import values
 from context_refresh.sources.knowledge.documents import Document, Resource
 from context_refresh.sources.knowledge.index import Index
 from context_refresh.sources.knowledge.locate import find_registry
 from context_refresh.sources.knowledge.registry import digest_registry
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from context_refresh.base.files import Reader
-    from context_refresh.config.settings import Settings
-    from context_refresh.model import Project
+from context_refresh.text.strings import one_line
 
 _SESSION = "workspace/state/session.yaml"
 _CONFIG = "config.yaml"
@@ -39,7 +34,7 @@ class Workspace:
         self._documents: dict[str, Document] = {}
         self._state: dict[str, dict[str, str]] = {}
         self.registry_file = find_registry(project, settings, reader)
-        self.registry_folder = system.parent(self.registry_file)
+        self.registry_folder = pathnames.parent(self.registry_file)
         homes = [f"{home}/.claude" for home in reversed(project.homes)]
         self.bases = [base for base in dict.fromkeys([*homes, self.registry_folder]) if base]
         self.registry: dict[str, Any] = {}
@@ -75,10 +70,10 @@ class Workspace:
             self.problems.append(Problem(self.shown(path), one_line(cause, 300), fix))
 
     def shown(self, path: str) -> str:
-        return one_line(system.within(path, self.project.root) or path, 300)
+        return one_line(pathnames.within(path, self.project.root) or path, 300)
 
     def is_inside(self, path: str) -> bool:
-        real = system.resolve(path)
+        real = pathnames.resolve(path)
         return any(spelling.within(real, folder) is not None for folder in self.reader.folders)
 
     def document(self, resource: Resource) -> Document | None:

@@ -1,1 +1,0 @@
-"""Text, parsers and system calls that know nothing of the product."""

@@ -1,0 +1,1 @@
+"""Paths and files, as each system has them."""

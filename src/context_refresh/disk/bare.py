@@ -1,0 +1,86 @@
+"""The few system calls that the door needs, without `os`: its import costs a fifth of a start."""
+
+import sys
+
+WINDOWS = sys.platform == "win32"
+
+if sys.platform == "win32":
+    import os as system
+else:
+    import posix as system
+
+__all__ = ["system"]
+
+
+def variable(name: str) -> str:
+    if sys.platform == "win32":
+        return system.environ.get(name, "")
+    value = system.environ.get(name.encode(), b"")
+    return value.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def state_root() -> str:
+    """Return the folder for conversations' state. The launchers find the same one."""
+    chosen = variable("CONTEXT_REFRESH_STATE_DIR")
+    temp = variable("TMPDIR") or (WINDOWS and variable("TEMP")) or "/tmp"
+    root = chosen or f"{temp}/context-refresh-{variable('USER') or variable('USERNAME') or 'user'}"
+    if root.startswith("/") and not WINDOWS:
+        return root.replace("//", "/").rstrip("/")
+    from context_refresh.disk import pathnames
+
+    return pathnames.from_home(root, pathnames.home())
+
+
+def conversation_folder(session: str) -> str:
+    return f"{state_root()}/conversations/{file_name(session)}"
+
+
+def file_name(identifier: str) -> str:
+    """Return a host's id of a conversation or an agent in a form that any file system takes."""
+    if len(identifier) <= 80 and identifier.isascii() and identifier.replace("-", "").isalnum():
+        return identifier
+    from hashlib import sha256
+
+    return sha256(identifier.encode("utf-8", "replace")).hexdigest()[:16]
+
+
+def stamp(path: str) -> str:
+    """Return a value that changes whenever the file or folder does; "" if there is none."""
+    try:
+        found = system.stat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{found.st_mtime_ns} {found.st_ctime_ns} {found.st_size} {found.st_ino}"
+
+
+def open_file(path: str) -> int:
+    """Open a regular file for reading; a FIFO or a device raises OSError rather than blocks."""
+    flags = getattr(system, "O_NONBLOCK", 0) | getattr(system, "O_BINARY", 0)
+    descriptor = system.open(path, system.O_RDONLY | flags)
+    if system.fstat(descriptor).st_mode & 0o170000 != 0o100000:
+        system.close(descriptor)
+        raise OSError(0, "not a regular file")
+    return descriptor
+
+
+def private(path: str, flags: int) -> int:
+    """An `opener` for `open`, which makes files that only their owner can read."""
+    return system.open(path, flags, 0o600)
+
+
+def lock(descriptor: int) -> None:
+    """Wait for an exclusive lock on the open file; closing it, or dying, releases the lock."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:  # its blocking mode only tries again once a second
+            import ctypes
+
+            file, exclusive = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor)), 2
+            from_the_start = ctypes.create_string_buffer(32)  # an OVERLAPPED of zeros
+            if not ctypes.windll.kernel32.LockFileEx(file, exclusive, 0, 1, 0, from_the_start):
+                raise ctypes.WinError() from None
+    else:
+        system.lockf(descriptor, system.F_LOCK, 0)

@@ -1,0 +1,1 @@
+"""JSON with comments, YAML, globs and command lines."""

@@ -1,0 +1,327 @@
+"""What a command line of a POSIX shell or PowerShell runs, and which files it names.
+
+PowerShell's reader needs `re`, so it is imported only for a command that is PowerShell's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from context_refresh.parsers.globs import wildcard
+from context_refresh.parsers.shell_syntax import Command, parse
+
+Parser = Callable[[str, tuple[int, ...]], list[Command]]
+
+MAX_PATHS = 200
+
+_MAX_PATH_LENGTH = 4096
+_MAX_COMMANDS = 200  # that a pattern is tried on
+_MAX_COMPARED = 2000  # characters of each
+_MAX_SHELLS_IN_SHELLS = 4
+_MAX_INNER_TEXT = 50_000  # each inner shell has its own limit of steps, so past this none is read
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
+_WRITERS = ("tee", "mv", "cp", "rm", "patch", "truncate")
+# Programs that run another, and their options that take the next word as a value.
+_WRAPPERS = {
+    "builtin": "",
+    "command": "",
+    "env": "-u -C --unset --chdir",
+    "exec": "-a",
+    "nice": "-n --adjustment",
+    "nohup": "",
+    "stdbuf": "-i -o -e",
+    "sudo": "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir",
+    "time": "-f -o --format --output",
+    "timeout": "-k -s --kill-after --signal",
+    "xargs": "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs",
+}
+_GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
+_NAME_NO_FILES = ("echo", "printf", "export", "unset", "set", "alias", "tr", "read", "which")
+# Programs whose first operand is a script or a pattern, unless -e or -f gives that.
+_SCRIPT_FIRST = ("sed", "gsed", "awk", "gawk", "jq", "grep", "egrep", "fgrep", "rg", "ag")
+_GREP_OPTIONS = "-e -A -B -C -m --regexp --include --exclude --exclude-dir"
+# Options whose value, the next word, is no file.
+_TEXT_OPTIONS = {
+    **dict.fromkeys(("grep", "egrep", "fgrep", "ag"), _GREP_OPTIONS),
+    **dict.fromkeys(("sed", "gsed"), "-e --expression"),
+    **dict.fromkeys(("awk", "gawk"), "-F -v -e"),
+    **dict.fromkeys(("python", "python3", "py"), "-c -m"),
+    **dict.fromkeys(("perl", "ruby"), "-e -E"),
+    **dict.fromkeys(("wc", "ls", "du", "sort"), ""),
+    "rg": _GREP_OPTIONS + " -g -t -T -r --glob --type --replace",
+    "node": "-e -p --eval --print",
+    "git": "-m --message --grep --author --format",
+    "gh": "-t -b --title --body",
+    "find": "-name -iname -path -ipath -regex -type -printf",
+}
+
+
+class CommandLine:
+    """A line that is read once, for any number of patterns."""
+
+    def __init__(self, line: str, is_powershell: bool = False) -> None:
+        self._whole = line.strip()[:_MAX_COMPARED]
+        self._is_powershell = is_powershell
+        self._commands = list(_read(line, is_powershell))
+        self._as_written: list[str] = []
+        self._with_lower_program: list[str] = []
+        self._all_lower: list[str] = []
+        for command in self._commands[:_MAX_COMMANDS]:
+            if words := _as_run(command):
+                self._note(command, " ".join(["", *words[1:]])[:_MAX_COMPARED])
+
+    def _note(self, command: Command, arguments: str) -> None:
+        if not command.is_powershell:
+            self._as_written.append(_program_of(command) + arguments)
+            return
+        from context_refresh.parsers import powershell
+
+        lines = [name + arguments for name in powershell.names_of(command.words[0])]
+        if powershell.is_cmdlet(command.words[0]):
+            self._all_lower += [line.lower() for line in lines]
+        else:  # `git branch -d` is not `git branch -D`
+            self._as_written += lines
+            self._with_lower_program += lines
+
+    def runs(self, pattern: str) -> bool:
+        """Tell whether one of its commands matches a pattern such as `git commit*`."""
+        if "|" in pattern or ">" in pattern:  # these are gone from the split commands
+            if self._is_powershell:
+                return wildcard(pattern.lower(), self._whole.lower())
+            return wildcard(pattern, self._whole)
+        program, space, arguments = pattern.partition(" ")
+        trials = (
+            (pattern, self._as_written),
+            (program.lower() + space + arguments, self._with_lower_program),
+            (pattern.lower(), self._all_lower),
+        )
+        return any(wildcard(wanted, line) for wanted, lines in trials for line in lines)
+
+    def edits(self) -> bool:
+        """Tell whether it plainly changes some file."""
+        return any(map(_edits, self._commands))
+
+
+def commands(line: str, is_powershell: bool = False) -> list[list[str]]:
+    """Return each simple command as its unquoted words, starting with the program's bare name."""
+    return list(filter(None, map(_as_run, _read(line, is_powershell))))
+
+
+def paths(line: str, is_powershell: bool = False) -> list[str]:
+    """Return the words that may name files, each once, as seen from where the line starts."""
+    found: dict[str, None] = {}
+    folders: list[tuple[tuple[int, ...], str]] = [((), "")]  # a `cd` ends with its subshell
+    for command in _read(line, is_powershell):
+        if _script_of(command):
+            command.words = []
+        if command.is_powershell:
+            from context_refresh.parsers import powershell
+
+            command = powershell.in_posix_terms(command)
+        while command.scope[: len(folders[-1][0])] != folders[-1][0]:
+            folders.pop()
+        folder = folders[-1][1]
+        if _program_of(command) in ("cd", "pushd"):
+            folders.append((command.scope, _enter(folder, command.words)))
+        elif command.words == ["popd"] and len(folders) > 1:
+            folders.pop()
+        for path in _named(command, folder):
+            if path and len(path) <= _MAX_PATH_LENGTH and not path.startswith("/dev/"):
+                found[path] = None
+            if len(found) == MAX_PATHS:
+                return list(found)
+    return list(found)
+
+
+def _read(line: str, is_powershell: bool) -> Iterator[Command]:
+    parser: Parser = parse
+    if is_powershell:
+        from context_refresh.parsers import powershell_syntax
+
+        parser = powershell_syntax.parse
+    return _unwrapped(line, parser)
+
+
+def _unwrapped(
+    line: str, parser: Parser, scope: tuple[int, ...] = (), shells: int = 0
+) -> Iterator[Command]:
+    """Yield the commands without their wrappers, and those of `sh -c` in its place."""
+    room = _MAX_INNER_TEXT if shells < _MAX_SHELLS_IN_SHELLS else 0
+    for number, command in enumerate(parser(line, scope)):
+        command.words = command.words[_program_index(command.words) :]
+        script = _script_of(command) if room > 0 else None
+        if script is not None:
+            room -= len(script[0])
+            if script[1] is parse:  # a rule may be about `iex` or `cmd /c` itself, so those stay
+                command.words = []
+            yield from _unwrapped(*script, (*command.scope, -number), shells + 1)
+        yield command
+
+
+def _script_of(command: Command) -> tuple[str, Parser] | None:
+    """Return the text that the command hands to another shell, and that shell's parser."""
+    program = _program_of(command)
+    script = _script([program, *command.words[1:]])
+    if script is not None:
+        return script, parse
+    if command.words and (command.is_powershell or program.lower() in _WINDOWS_SHELLS):
+        from context_refresh.parsers import powershell
+
+        return powershell.script_of(command.words)
+    return None
+
+
+def _as_run(command: Command) -> list[str]:
+    program, words = _program_of(command), command.words
+    if not program or (program in ("for", "select") and not command.is_powershell):
+        return []
+    arguments = words[_skip_options(words, 1, _GIT_OPTIONS) if program == "git" else 1 :]
+    if command.is_powershell:
+        from context_refresh.parsers.powershell_syntax import COMMA
+
+        arguments = [word.replace(COMMA, ",") for word in arguments]
+    return [program, *arguments]
+
+
+def _edits(command: Command) -> bool:
+    program = _program_of(command)
+    if command.writes:
+        return True
+    if command.is_powershell and program:
+        from context_refresh.parsers import powershell
+
+        if powershell.is_cmdlet(command.words[0]):
+            return powershell.edits(command.words)
+    is_in_place = program in ("sed", "perl") and any(map(_means_in_place, command.words[1:]))
+    return is_in_place or program in _WRITERS
+
+
+def _means_in_place(word: str) -> bool:
+    return word.startswith("--in-place") or (word[:1] == "-" and word[1:2] != "-" and "i" in word)
+
+
+def _program_of(command: Command) -> str:
+    if command.is_powershell and command.words:
+        from context_refresh.parsers import powershell
+
+        return powershell.program(command.words[0])
+    return _program(command.words)
+
+
+def _program(words: list[str]) -> str:
+    return words[0].rpartition("/")[2].removesuffix(".exe") if words else ""
+
+
+def _program_index(words: list[str]) -> int:
+    index = 0
+    while index < len(words):
+        name, equals, _ = words[index].partition("=")
+        program = _program([words[index]])
+        if (equals and name.removesuffix("+").isidentifier()) or words[index] in ("{", "!"):
+            index += 1
+        elif program == "command" and words[index + 1 : index + 2] in (["-v"], ["-V"]):
+            break  # only looks the program up
+        elif program in _WRAPPERS:
+            start = _skip_options(words, index + 1, _WRAPPERS[program]) + (program == "timeout")
+            if start >= len(words):
+                break
+            index = start
+        else:
+            break
+    return index
+
+
+def _skip_options(words: list[str], index: int, with_value: str) -> int:
+    options = with_value.split()
+    while index < len(words) and words[index].startswith("-"):
+        index += 2 if _is_one_of(words[index], options) else 1
+    return index
+
+
+def _is_one_of(word: str, options: list[str]) -> bool:
+    """Say whether the word is one of the options, or short ones that end in one, as `-am` does."""
+    return word in options or (len(word) <= 5 and word[1:].isalpha() and "-" + word[-1] in options)
+
+
+def _script(words: list[str]) -> str | None:
+    program = _program(words)
+    if program == "eval":
+        return " ".join(words[1:])
+    if program in _SHELLS:
+        index = _skip_options(words, 1, "-o -O --rcfile")
+        if index < len(words) and any(w[1:].isalpha() and "c" in w for w in words[1:index]):
+            return words[index]
+    return None
+
+
+def _named(command: Command, folder: str) -> Iterator[str]:
+    words, program = command.words, _program_of(command)
+    if words and "/" in words[0]:
+        yield _join(folder, words[0])
+    start, inner = 1, folder
+    if program == "git":
+        start = _skip_options(words, 1, _GIT_OPTIONS) + 1
+        for option, value in zip(words, words[1:start]):
+            if option == "-C":
+                inner = _enter(inner, ["cd", value])
+        if words[start - 1 : start] == ["grep"]:
+            program = "grep"
+    elif program in ("for", "select"):
+        start = 3
+    if program not in _NAME_NO_FILES:
+        for word in _operands(program, words[start:]):
+            yield _join(inner, word)
+    for word in command.files:
+        yield _join(folder, word)
+
+
+def _operands(program: str, arguments: list[str]) -> list[str]:
+    text_options = _TEXT_OPTIONS.get(program, "-m --message").split()
+    script_first = program in _SCRIPT_FIRST
+    operands: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        if word == "--":
+            operands.extend(words)
+        elif word in ("-exec", "-execdir"):  # the rest is another program's
+            break
+        elif word.startswith("-"):
+            if _is_one_of(word, text_options):
+                next(words, "")
+            if program != "jq" and (
+                _is_one_of(word, ["-e", "-f"])
+                or word.partition("=")[0] in ("--regexp", "--expression", "--file", "--files")
+            ):
+                script_first = False
+        elif word or "sed" not in program:  # BSD sed writes -i ''
+            operands.append(word)
+    return operands[script_first:]
+
+
+def _enter(folder: str, words: list[str]) -> str:
+    """Return the folder after a `cd`; one that can't be known counts as where the line started."""
+    target = words[_skip_options(words, 1, "") :] if words[1:] else ["~"]
+    entered = _join(folder, target[0]) if target else ""
+    return entered if len(entered) <= _MAX_PATH_LENGTH else ""
+
+
+def _join(folder: str, word: str) -> str:
+    """Return the word as a path from the folder, or "" if it is plainly not one."""
+    if (
+        word in ("", "-", "{}", "[", "]", "]]", ";", "+", "=", "==", "!=", "!")
+        or word.isdigit()
+        or word.startswith(("$", "git@"))
+        or len(word) > _MAX_PATH_LENGTH
+        or any(sign in word for sign in ("://", "\n", "\0", "$(", "${"))
+    ):
+        return ""
+    if word.startswith(("/", "~")) or word[1:3] in (":/", ":\\"):
+        return word
+    for name in word.split("/"):
+        parent, slash, last = folder.rpartition("/")
+        if name == ".." and last not in ("", "..", "~"):
+            folder = parent or slash
+        elif name not in ("", "."):
+            folder = f"{folder.rstrip('/')}/{name}" if folder else name
+    return folder

@@ -1,0 +1,1 @@
+"""What `status` and `stats` say of a conversation."""

@@ -1,0 +1,110 @@
+"""Nodes, and one conversation's nodes as they are worked on."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from context_refresh.sources.memory.terms import relevance, terms_of
+
+SHORT_TERM, WORKING, LONG_TERM = TIERS = ("short_term", "working", "long_term")
+RETIRED = "retired"  # no longer true, and kept for a while only so that a rewind can restore it
+
+TIER_OF = {
+    **dict.fromkeys(("prompt", "action", "merged"), SHORT_TERM),
+    **dict.fromkeys(("goal", "instruction", "task", "subgoal", "file"), WORKING),
+    **dict.fromkeys(("failure", "insight", "risk", "summary"), WORKING),
+    **dict.fromkeys(("pin", "decision", "thread_summary"), LONG_TERM),
+}
+OPEN = ("pending", "in_progress", "blocked")
+_UNDO_DEPTH = 6
+
+
+class Node:
+    __slots__ = (
+        *("content", "detail", "id", "kind", "position", "relevance", "session", "status"),
+        *("thread", "tier", "timestamp"),
+    )
+
+    def __init__(self, id: int, session: str, kind: str, content: str, timestamp: str) -> None:
+        self.id = id
+        self.session = session  # empty for a pin, which is the project's
+        self.kind = kind
+        self.content = content
+        self.timestamp = timestamp
+        self.tier = TIER_OF.get(kind, WORKING)
+        self.thread = 0  # the id of its goal
+        self.status = ""
+        self.relevance = 1.0
+        self.position = 0  # the transcript offset that it was learnt at
+        self.detail: dict[str, Any] = {}
+
+
+def iso_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+class Notebook:
+    """One conversation's nodes, oldest first. It does no I/O: the store loads and saves it."""
+
+    def __init__(self, session: str, nodes: list[Node], next_id: int, now: float) -> None:
+        self.session = session
+        self.nodes = nodes
+        self.next_id = next_id
+        self.now = now
+        self.timestamp = iso_time(now)  # of the entry being read
+        self.position = 0  # how far the transcript has been read
+        self.state: dict[str, Any] = {}  # counters and marks, never anyone's words
+
+    def of(self, *kinds: str) -> list[Node]:
+        return [node for node in self.nodes if node.kind in kinds and node.tier != RETIRED]
+
+    def in_tier(self, tier: str) -> list[Node]:
+        return [node for node in self.nodes if node.tier == tier]
+
+    def goal(self) -> Node | None:
+        goals = self.of("goal")
+        return goals[-1] if goals else None
+
+    def add(self, kind: str, content: str, status: str = "", **detail: Any) -> Node:
+        node = Node(self.next_id, self.session, kind, content, self.timestamp)
+        self.next_id += 1
+        node.status, node.detail, node.position = status, detail, self.position
+        self.nodes.append(node)
+        node.thread = self.state.get("thread", 0)
+        return node
+
+    def remove(self, nodes: Iterable[Node]) -> None:
+        gone = {node.id for node in nodes}
+        if gone:
+            self.nodes = [node for node in self.nodes if node.id not in gone]
+
+    def change(self, node: Node, status: str, tier: str = "") -> None:
+        """Change a node in a way that a rewind can undo."""
+        if (status, tier or node.tier) != (node.status, node.tier):
+            earlier = node.detail.get("undo", [])[1 - _UNDO_DEPTH :]
+            node.detail["undo"] = [*earlier, [self.position, node.status, node.tier]]
+            node.status, node.tier = status, tier or node.tier
+
+    def retire(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            self.change(node, node.status, RETIRED)
+
+    def rewind(self, back_to: int) -> None:
+        self.nodes = [node for node in self.nodes if node.position <= back_to]
+        for node in self.nodes:
+            undo = node.detail.get("undo", [])
+            while undo and undo[-1][0] > back_to:
+                _, node.status, node.tier = undo.pop()
+        goal = self.goal()
+        self.state["thread"] = goal.id if goal else 0
+
+    def score(self, nodes: Iterable[Node]) -> None:
+        """Set each node's relevance to the current goal."""
+        goal = self.goal()
+        wanted = terms_of(goal.content) if goal else frozenset()
+        for node in nodes:
+            if node.kind not in ("goal", "instruction"):
+                same_thread = node.thread == (goal.id if goal else 0)
+                node.relevance = relevance(terms_of(node.content), wanted, same_thread)

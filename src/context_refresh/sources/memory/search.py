@@ -1,0 +1,64 @@
+"""Finding nodes by their words."""
+
+from __future__ import annotations
+
+from context_refresh.sources.memory.brief import line_of
+from context_refresh.sources.memory.database import sqlite
+from context_refresh.sources.memory.nodes import LONG_TERM, RETIRED, Node
+from context_refresh.sources.memory.store import Store
+from context_refresh.sources.memory.terms import stem, terms_of
+from context_refresh.text.words import words
+
+MAX_FOUND = 20
+_MAX_TERMS = 50
+_INDEX = "CREATE VIRTUAL TABLE found USING fts5(text)"
+
+
+def visible_nodes(store: Store, session: str) -> list[Node]:
+    """Return what this conversation can recall: its own nodes, and the project's long-term ones."""
+    return store.nodes("tier = ?1 OR (session = ?2 AND tier != ?3)", LONG_TERM, session, RETIRED)
+
+
+def search(nodes: list[Node], query: str) -> list[Node]:
+    """Return the nodes with a word that starts like one of the query's, best first."""
+    wanted = sorted(terms_of(query) or set(map(stem, words(query))))[:_MAX_TERMS]
+    # Of equal texts, such as a prompt and the instruction in it, the one that lasts is shown.
+    distinct = {
+        n.content: n for n in sorted(nodes, key=lambda n: (n.kind != "prompt", n.kind == "pin"))
+    }
+    texts = {node.id: _searchable(node) for node in distinct.values()}
+    try:
+        ranked = _rank_with_fts(texts, wanted) if wanted else []
+    except sqlite.OperationalError:  # a build without FTS5
+        ranked = _rank_by_scan(texts, wanted)
+    by_id = {node.id: node for node in nodes}
+    found = sorted((by_id[id] for id in ranked), key=lambda node: node.kind != "pin")
+    return found[:MAX_FOUND]
+
+
+def listing(nodes: list[Node]) -> list[str]:
+    return [f"[{node.id}] {node.kind.replace('_', ' ')}: {line_of(node)}" for node in nodes]
+
+
+def _searchable(node: Node) -> str:
+    text = line_of(node)
+    return " ".join(["", *map(stem, words(text)), *(t for t in terms_of(text) if not t.isascii())])
+
+
+def _rank_with_fts(texts: dict[int, str], wanted: list[str]) -> list[int]:
+    # The index lives for one search: the file then holds no second copy of anything to forget,
+    # and a Python without FTS5 can open it.
+    index = sqlite.connect(":memory:")
+    try:
+        index.execute(_INDEX)
+        index.executemany("INSERT INTO found (rowid, text) VALUES (?, ?)", texts.items())
+        match = " OR ".join(f'"{term}"*' for term in wanted)
+        query = "SELECT rowid FROM found WHERE found MATCH ? ORDER BY rank, rowid DESC"
+        return [id for (id,) in index.execute(query, (match,))]
+    finally:
+        index.close()
+
+
+def _rank_by_scan(texts: dict[int, str], wanted: list[str]) -> list[int]:
+    hits = {id: sum(f" {term}" in text for term in wanted) for id, text in texts.items()}
+    return sorted((id for id in hits if hits[id]), key=lambda id: (-hits[id], -id))

@@ -1,0 +1,74 @@
+"""What a text is about, and how much two texts have in common."""
+
+from __future__ import annotations
+
+from context_refresh.text.words import root, word_set, words
+
+DIRECT, BACKGROUND, PERHAPS_LATER, HARDLY = 1.0, 0.7, 0.4, 0.1
+
+
+_COMMON = word_set("""a about actually add after again all also always am an and any anymore
+    anything are as at back be because been before being both btw but by can cant code could did
+    didnt do does doesnt doing done dont each either else even ever every everything file files fine
+    first for from get gets give go goes going good got had has have he her here him his how i id if
+    ill im in instead into is isnt it its ive just know let lets like look make may me more most
+    much must my need needs never new next no not nothing now of off oh ok okay on once one only or
+    other our out over please pls put quote rather really said same say see she should shouldnt
+    since so some something src still such sure take tell than thanks that thats the their them then
+    there these they thing things this those through to too under until up us use used uses using
+    very want was way we well were weve what when whenever where whether which while who why will
+    with without wont work would yes yet you your youre""")
+
+
+_known: dict[str, frozenset[str]] = {}  # each new sentence is compared with the same old ones
+
+
+def terms_of(text: str) -> frozenset[str]:
+    """Return the stems of the words that carry the text's subject."""
+    if text not in _known:
+        if len(_known) > 2000:
+            _known.clear()
+        _known[text] = frozenset(
+            [term for word in set(words(text)) - _COMMON for term in _terms(word)]
+        )
+    return _known[text]
+
+
+def _terms(word: str) -> list[str]:
+    if not word.isascii() and max(word) >= "\u0e00":  # scripts written without spaces
+        return [word[start : start + 2] for start in range(max(1, len(word) - 1))]
+    return [stem(word)] if len(word) > 1 else []
+
+
+def stem(word: str) -> str:
+    word = root(word)
+    for ending in ("ing", "ed", "ion"):
+        if word.endswith(ending) and len(word) >= len(ending) + 3:
+            word = root(word[: -len(ending)])
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word
+
+
+def relevance(terms: frozenset[str], wanted: frozenset[str], same_thread: bool = False) -> float:
+    shared = len(terms & wanted)
+    if shared:
+        return DIRECT if shared > 1 or len(terms) <= 2 else BACKGROUND
+    return PERHAPS_LATER if same_thread else HARDLY
+
+
+def likeness(first: frozenset[str], second: frozenset[str]) -> float:
+    return len(first & second) / max(1, len(first | second))
+
+
+def spaced(text: str) -> str:
+    """Return the words with a space on each side, so that `in` finds whole phrases."""
+    return f" {' '.join(words(text))} "
+
+
+def phrases(listing: str) -> tuple[str, ...]:
+    """Return the phrases that commas and line ends divide, spaced for `has` and `startswith`."""
+    return tuple([f" {phrase.strip()} " for phrase in listing.replace("\n", ",").split(",")])
+
+
+def has(spaced_text: str, wanted: tuple[str, ...]) -> bool:
+    return any(map(spaced_text.__contains__, wanted))

@@ -1,0 +1,1 @@
+"""Rule files: ours, the host's own, and other tools'."""

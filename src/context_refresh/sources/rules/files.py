@@ -1,0 +1,181 @@
+"""Turning rule files into items: what every tier's source shares."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from context_refresh.config.load import shown_path
+from context_refresh.config.settings import Settings
+from context_refresh.disk import spelling
+from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError
+from context_refresh.model import Item, Problem, Project, make_item
+from context_refresh.parsers.globs import covers
+from context_refresh.sources.rules import headers
+from context_refresh.sources.rules.other_tools import globs_for
+from context_refresh.sources.rules.scope import compile_globs, literal
+from context_refresh.text.strings import one_line
+
+MOST_PATTERNS = 6000  # in all files together, since each is tried on every tool call
+_PATTERN_KEYS = ("globs", "topics", "before", "watch")
+MOST_EXCLUDED = 500
+MOST_CHARACTERS = 64 * 1024 * 1024
+
+
+class Rules:
+    """The rule files of one scan."""
+
+    def __init__(self, project: Project, settings: Settings, reader: Reader) -> None:
+        self.project = project
+        self.settings = settings
+        self.reader = reader
+        self.items: list[Item] = []
+        self.problems: list[Problem] = []
+        self.headed: set[str] = set()  # the names of those with a header
+        self.by_file: dict[str, Item | None] = {}  # None for an empty file
+        self._core_files = 0
+        self._patterns = 0
+        self._characters = 0
+        self._is_full = False
+        self._excluded = self._compile(settings.exclude)
+        self._excluded_by_user = self._compile(settings.user_exclude)
+
+    def add(
+        self, tier: str, file: str, dialect: str = "own", base: str = "", **fields: Any
+    ) -> Item | None:
+        """Read a file as an item; None if it is excluded, empty, or already here.
+
+        `base` is the subfolder that its globs are written for.
+        """
+        users_own = fields.get("users_own", False)
+        path = os.path.basename(file) if tier == "core" else shown_path(file, self.project)
+        if file in self.by_file or self._is_excluded(path, users_own):
+            return None
+        if tier != "core" and self._has_no_room(path):
+            return None
+        self.by_file[file] = None
+        self._core_files += tier == "core"
+        try:
+            text = self.reader.text(file, trusted=users_own or tier == "core")
+        except UnreadableError as error:
+            self.problems.append(Problem(path, f"{error.cause}, so it is left out", error.fix))
+            item = make_item(tier, path, "", file=file, error=str(error), **fields)
+        else:
+            self._characters += len(text)
+            text, scope = self._read_header(f"{tier}:{path}", text, dialect, base)
+            if tier == "native" and "<!--" in text:
+                text = _without_comment_blocks(text)
+            text = text if text.strip() else scope.get("description", "")
+            if not text:
+                return None
+            item = make_item(tier, path, text, file=file, **{**scope, **fields})
+            self._look_over(item)
+        self.items.append(item)
+        self.by_file[file] = item
+        return item
+
+    def _read_header(
+        self, name: str, text: str, dialect: str, base: str
+    ) -> tuple[str, dict[str, Any]]:
+        try:
+            header, body = headers.split_header(text, name)
+            scope = headers.scope_of(header, dialect, base)
+            patterns = sum(
+                _weight(pattern) for key in _PATTERN_KEYS for pattern in scope.get(key, ())
+            )
+            if self._patterns + patterns > MOST_PATTERNS:
+                raise ValueError("the rule files have too many or too intricate patterns in all")
+        except ValueError as error:
+            message = f"its header can't be used ({one_line(str(error))}), so it is always on"
+            self.problems.append(Problem(name.partition(":")[2], message, "correct the header"))
+            return text, {}
+        self._patterns += patterns
+        if header:
+            self.headed.add(name)
+        if dialect == "native":  # the host knows only `paths`, and loads the rest at the start
+            scope["host_loads"] = "touch" if header.get("paths") else "start"
+        return body, scope
+
+    def _look_over(self, item: Item) -> None:
+        if not item.description and (title := _title_of(item)):
+            item.description = title
+        text = f"\n{item.text}"
+        if "\n<<<<<<< " in text and "\n>>>>>>> " in text and _has_open_conflict(item.text):
+            item.conflict = True
+            problem = Problem(item.path, "has unresolved merge markers", "finish the merge")
+            self.problems.append(problem)
+
+    def _has_no_room(self, path: str) -> bool:
+        if len(self.by_file) - self._core_files < MAX_FILES and self._characters < MOST_CHARACTERS:
+            return False
+        if not self._is_full:
+            self._is_full = True
+            message = f"past the limit of {MAX_FILES:,} rule files or 64 MiB, so it and the rest"
+            fix = "narrow include, or add folders to exclude"
+            self.problems.append(Problem(path, f"{message} are left out", fix))
+        return True
+
+    def _compile(self, patterns: Sequence[str]) -> list[str]:
+        if not patterns:
+            return []
+        globs: list[str] = []
+        kept = 0
+        for pattern in patterns:
+            try:
+                globs += compile_globs(globs_for(pattern))
+            except ValueError as error:
+                self.problems.append(Problem("context.exclude", str(error), "correct the glob"))
+            if sum(map(_weight, globs)) > MOST_EXCLUDED:
+                message = f'has too many globs, so "{pattern[:60]}" and the rest are not used'
+                self.problems.append(Problem("context.exclude", message, "exclude whole folders"))
+                break
+            kept = len(globs)
+        return [glob.lower() for glob in globs[:kept]]
+
+    def _is_excluded(self, path: str, users_own: bool) -> bool:
+        globs = self._excluded_by_user if users_own else self._excluded
+        if not globs:
+            return False
+        forms = {path.lower(), path.lower().rpartition(".claude/context/")[2]}
+        folder = self.project.root
+        return covers(globs, (spelling.loosen(form, folder, False) for form in forms))
+
+
+def limit_to_folder(item: Item, folder: str) -> None:
+    """Make an always-on item of a subfolder apply only there."""
+    if item.activation == "always":
+        item.activation = "conditional"
+        item.paths, item.globs = [f"{folder}/**"], [f"{literal(folder)}**"]
+
+
+def _weight(pattern: str) -> int:
+    """Return about how many plain patterns this one costs to try."""
+    return 2 * len(pattern) if "?" in pattern or "[" in pattern else 1 + len(pattern) // 40
+
+
+def _without_comment_blocks(text: str) -> str:
+    """In an instruction file, an HTML comment on lines of its own is a note for people."""
+    kept = []
+    in_fence = in_comment = False
+    for line in text.split("\n"):
+        in_fence ^= not in_comment and line.lstrip().startswith("```")
+        if in_comment or (not in_fence and line.startswith("<!--")):
+            _, closer, line = line.partition("-->")
+            in_comment = not closer
+            if not line.strip():
+                continue
+        kept.append(line)
+    return text if in_comment else "\n".join(kept)
+
+
+def _title_of(item: Item) -> str:
+    first = item.text[:400].lstrip().partition("\n")[0]
+    is_title = first.startswith("#") and not headers.split_header(first, "title.txt")[0]
+    title = one_line(first.lstrip("#"), 80) if is_title else ""
+    return "" if title == os.path.basename(item.path) else title
+
+
+def _has_open_conflict(text: str) -> bool:
+    """Markers inside a code fence are an example, not an accident."""
+    return any("\n<<<<<<< " in f"\n{prose}" for prose in text.split("```")[::2])

@@ -1,0 +1,145 @@
+"""What a rule file's header means, in our own dialect and in other tools'."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from context_refresh.config.keys import plain
+from context_refresh.parsers import frontmatter
+from context_refresh.parsers.globs import split_list
+from context_refresh.sources.rules import scope
+from context_refresh.text.strings import one_line
+
+MOST_ENTRIES = 100
+_PATH_KEYS = ("paths", "globs", "applyto", "filematchpattern")
+_LIST_KEYS = ("topics", "watch", "agents")
+_KEYS = (*_PATH_KEYS, *_LIST_KEYS, "before", "description", "priority", "alwaysapply")
+_OTHERS_KEYS = ("trigger", "triggers", "inclusion", "invokedby", "name", "title")
+_TEXT_ENDINGS = (".yml", ".yaml", ".txt")
+# Windsurf's `trigger` and Kiro's `inclusion`; "" leaves it to the globs.
+_STATED = {
+    "alwayson": "always",
+    "always": "always",
+    "modeldecision": "described",
+    "auto": "described",
+    "manual": "manual",
+    "glob": "",
+    "filematch": "",
+}
+
+
+def split_header(text: str, name: str) -> tuple[dict[str, object], str]:
+    """Return the header, with keys in plain form, and the text to send; ValueError if unclear."""
+    header: dict[str, object] = {}
+    if name.lower().endswith(_TEXT_ENDINGS):
+        if _may_have_comment_header(text):
+            header = frontmatter.read_comments(text)
+            header = {key: value for key, value in header.items() if plain(key) in _KEYS}
+    elif text.lstrip().startswith("---"):
+        block, body = frontmatter.split(text.lstrip())
+        if block is not None:
+            header = frontmatter.read(block)
+            # Between two rules, "Important: never push" is part of the text.
+            if not header or any(plain(str(key)) in _KEYS + _OTHERS_KEYS for key in header):
+                text = body.lstrip("\n")
+            else:
+                header = {}
+    return {plain(str(key)): value for key, value in header.items()}, text
+
+
+def opening_comment(text: str) -> list[str]:
+    lines = []
+    for line in text[:8000].lstrip().split("\n"):
+        if line.startswith("#"):
+            lines.append(line.lstrip("#").strip())
+        elif line.strip() not in ("", "---"):
+            break
+    return lines
+
+
+def _may_have_comment_header(text: str) -> bool:
+    return any(plain(line.partition(":")[0]) in _KEYS for line in opening_comment(text))
+
+
+def scope_of(header: dict[str, object], dialect: str, base: str) -> dict[str, Any]:
+    """Return the Item fields that a header sets; ValueError names what is wrong with it."""
+    fields: dict[str, Any] = {}
+    if not header:
+        return {"activation": _activation(header, dialect, False)}
+    if header.get("description") not in (None, ""):
+        fields["description"] = one_line(str(header["description"]), 300)
+    for key in _LIST_KEYS:
+        if entries := _entries(header, key):
+            fields[key] = entries
+    if priority := plain(str(header.get("priority") or "")):
+        if priority in ("high", "normal", "low"):
+            fields["priority"] = priority
+        elif dialect == "own" and priority != "medium":
+            raise ValueError(f'priority is "{priority[:20]}", not high, normal or low')
+    fields.update(_patterns(header, base))
+    is_scoped = any(key in fields for key in ("globs", "topics", "before"))
+    fields["activation"] = _activation(header, dialect, is_scoped)
+    return fields
+
+
+def _patterns(header: dict[str, object], base: str) -> dict[str, list[str]]:
+    written = [entry for key in _PATH_KEYS for entry in _entries(header, key)]
+    before = _entries(header, "before")
+    if not written and not before:
+        return {}
+    paths = [glob for entry in written for glob in split_list(entry)]
+    only_negative = bool(paths) and all(glob.startswith("!") for glob in paths)
+    found = {
+        "paths": [f"{base}/{glob}" for glob in paths] if base else paths,
+        "globs": scope.compile_globs(["**", *paths] if only_negative else paths, base),
+        "before": [form for entry in before for form in scope.compile_tool_pattern(entry, base)],
+    }
+    return {key: value for key, value in found.items() if value}
+
+
+def _activation(header: dict[str, object], dialect: str, is_scoped: bool) -> str:
+    always = str(header.get("alwaysapply") or False).strip().lower()
+    if always in ("true", "yes", "on", "1") or dialect == "unscoped":
+        return "always"
+    if always not in ("false", "no", "off"):
+        raise ValueError(f'alwaysApply is "{always[:20]}", not true or false')
+    stated = _STATED.get(plain(str(header.get("trigger") or header.get("inclusion"))))
+    if stated and dialect != "native":
+        return stated
+    if is_scoped:
+        return "conditional"
+    if stated == "" or (dialect == "other" and header.keys() & {"invokedby", "triggers"}):
+        return "manual"  # scoped to no file at all, or a skill that its agent calls
+    if dialect in ("cursor", "copilot"):
+        return "described" if header.get("description") else "manual"
+    return "always"
+
+
+def _entries(header: dict[str, object], key: str) -> list[str]:
+    value = header.get(key)
+    if isinstance(value, str) and key not in _PATH_KEYS:
+        value = _split_at_commas(value)
+    listed = value if isinstance(value, list) else [value]
+    if any(isinstance(entry, (dict, list)) for entry in listed):
+        raise ValueError(f"{key} is not a list of strings")
+    entries = [str(entry).strip() for entry in listed if entry is not None and str(entry).strip()]
+    if len(entries) > MOST_ENTRIES or any(len(entry) > 4000 for entry in entries):
+        raise ValueError(f"{key} has more than {MOST_ENTRIES} entries, or a very long one")
+    return entries
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """Split a list written on one line, leaving the commas inside brackets alone."""
+    entries: list[str] = []
+    depth = 0
+    for piece in text.split(",", 4 * MOST_ENTRIES):
+        if depth > 0:
+            entries[-1] += f",{piece}"
+        else:
+            entries.append(piece)
+        depth += piece.count("(") - piece.count(")")
+    return [_unquoted(entry.strip()) for entry in entries]
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

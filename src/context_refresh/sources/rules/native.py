@@ -1,0 +1,147 @@
+"""The native tier: the instruction files that the host loads itself."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from context_refresh.config.load import parse
+from context_refresh.disk import pathnames, spelling
+from context_refresh.disk.pathnames import from_home
+from context_refresh.disk.reader import UnreadableError, is_rule_file
+from context_refresh.model import Item, Problem, Traits
+from context_refresh.parsers.fields import list_at
+from context_refresh.parsers.globs import expand, matches
+from context_refresh.sources.rules.files import Rules, limit_to_folder
+
+IMPORT_DEPTH = 5
+_INHERITED = ("activation", "paths", "globs", "host_loads", "users_own")
+
+
+class Native:
+    def __init__(self, rules: Rules, traits: Traits) -> None:
+        self.rules = rules
+        self.traits = traits
+        project = rules.project
+        upward = pathnames.upward(project.start)
+        self.folders = [step for step in upward if pathnames.within(step, project.root) is not None]
+        above = upward[len(self.folders) :] if traits.reads_above_project else []
+        self.above = [step for step in above if step != pathnames.top_of(step)]
+        if project.checkout != project.root:  # a worktree inside the main checkout has its own
+            self.above = [s for s in self.above if pathnames.within(s, project.checkout) is None]
+        self.names = [*self._names_in_use(), *traits.local_names]
+        self._skipped = self._read_skipped()
+
+    @property
+    def markers(self) -> list[str]:
+        """The names that give a subfolder instructions of its own."""
+        return [*self.names, *self.traits.rule_folders] if self.traits.reads_subfolders else []
+
+    def add_users(self) -> None:
+        for path in self.traits.user_instructions:
+            self._add_path(path, users_own=True)
+
+    def add_projects(self, subfolders: Sequence[str]) -> None:
+        for folder in reversed(self.above):
+            for name in self.names:
+                self._add_above(f"{folder}/{name}")
+        for folder in reversed(self.folders):
+            base = pathnames.within(folder, self.rules.project.root) or ""
+            for name in (*self.names, *self.traits.rule_folders):
+                self._add_path(f"{folder}/{name}", base)
+        for base in subfolders:
+            for name in self.markers:
+                self._add_path(f"{self.rules.project.root}/{base}/{name}", base, nested=True)
+
+    def _names_in_use(self) -> Sequence[str]:
+        groups = self.traits.instruction_names
+        exists = self.rules.reader.exists
+        in_use: list[str] = []
+        for names in groups:
+            in_use += names  # a subfolder may use an earlier group than the project does
+            if any(exists(f"{folder}/{name}") for folder in self.folders for name in names):
+                break
+        return in_use
+
+    def _add_above(self, file: str) -> None:
+        """A file above the project is not the repository's, but it can reach nothing else."""
+        if self.rules.reader.exists(file):
+            real = pathnames.resolve(file)
+            users = map(pathnames.resolve, self.traits.user_instructions)
+            if not any(spelling.is_same(real, path) for path in users):
+                is_beside = pathnames.parent(real) == pathnames.parent(file)
+                self.rules.reader.folders.append(real if is_beside else file)
+                self._add_path(file)
+
+    def _add_path(self, path: str, base: str = "", nested: bool = False, **fields: Any) -> None:
+        for file in self.rules.reader.walk(path, trusted=bool(fields)):
+            if (file == path or file.lower().endswith(".md")) and not self._host_skips(file):
+                item = self.rules.add("native", file, "native", base, **fields)
+                if item and not item.error:
+                    item.host_loads = "touch" if nested else item.host_loads or "start"
+                    if nested:
+                        limit_to_folder(item, base)
+                    self._add_imports(item, IMPORT_DEPTH)
+
+    def _host_skips(self, file: str) -> bool:
+        if not self._skipped:
+            return False
+        return any(matches(glob, file.lstrip("/")) for glob in self._skipped)
+
+    def _read_skipped(self) -> list[str]:
+        """Return the globs that the host's own settings exclude. Their faults are its to report."""
+        reader, project = self.rules.reader, self.rules.project
+        globs: list[str] = []
+        for name in self.traits.settings_files:
+            file = pathnames.absolute(name, project.start)
+            try:
+                text = (
+                    reader.text(file, trusted=name == file, ending=".json")
+                    if reader.exists(file)
+                    else ""
+                )
+                if self.traits.exclusion_key in text:
+                    written = list_at(parse(text), self.traits.exclusion_key)[:50]
+                    globs += [glob.lstrip("/") for entry in written for glob in expand(str(entry))]
+            except (UnreadableError, ValueError):
+                continue
+        return globs[:256]
+
+    def _add_imports(self, importer: Item, depth: int) -> None:
+        if not self.traits.follows_imports or "@" not in importer.text:
+            return
+        inherited = {key: value for key, value in vars(importer).items() if key in _INHERITED}
+        for written in imports_in(importer.text):
+            file = from_home(written, pathnames.parent(importer.file))
+            # Most words that start with @ are handles and package names, not imports.
+            if not is_rule_file(file) or not self.rules.reader.exists(file):
+                continue
+            if depth == 0:
+                message = f"imports go more than {IMPORT_DEPTH} deep, so the rest are left out"
+                self.rules.problems.append(Problem(importer.path, message, "import them directly"))
+                return
+            item = self.rules.add("native", file, "native", **inherited) or self._adopt(
+                file, importer
+            )
+            if item:
+                self._add_imports(item, depth - 1)
+
+    def _adopt(self, file: str, importer: Item) -> Item | None:
+        """Note that the host loads a file that another tier has already."""
+        item = self.rules.by_file.get(file)
+        if item is None or item.host_loads or item.error or importer.host_loads != "start":
+            return None
+        item.host_loads, item.activation, item.outlined, item.note = "start", "always", False, ""
+        return item
+
+
+def imports_in(text: str) -> list[str]:
+    """Return the `@path` words outside code."""
+    found = []
+    for prose in text.split("```")[::2]:
+        for line in prose.split("\n"):
+            if "@" in line:
+                outside_code = " ".join(line.split("`")[::2]).replace("\\ ", "\0")
+                words = [word for word in outside_code.split() if word.startswith("@")]
+                found += [word[1:].partition("#")[0].rstrip(".,;:)") for word in words]
+    return [word.replace("\0", " ") for word in dict.fromkeys(found) if word][:500]

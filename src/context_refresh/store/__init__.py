@@ -1,0 +1,1 @@
+"""Keeping each conversation's ledger on the disk."""

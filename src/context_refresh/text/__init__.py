@@ -1,0 +1,1 @@
+"""Words, Markdown, pasted text and secrets."""
