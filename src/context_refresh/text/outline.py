@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from context_refresh.parsers.frontmatter import split_key
-from context_refresh.text.markdown import fences, headings, opens_block
+from context_refresh.text.markdown import Block, Kind, blocks, headings, opens_block
 from context_refresh.text.strings import count_tokens
 
 _KEY_WORDS = frozenset(
@@ -82,7 +82,8 @@ class _Document:
 
     def _divide(self) -> None:
         lines = self.lines
-        code = {fence.start: fence for fence in fences(lines)}
+        # Indented lines are not set apart: the text may be YAML.
+        code = {block.rows.start: block for block in blocks(lines) if block.kind is Kind.FENCED}
         titles = {rows.start: (rows, level) for rows, level in _structure(lines, code)}
         # Headings rank by level, below zero; other lines by their indent.
         ancestors: list[tuple[int, _Piece]] = []
@@ -90,8 +91,8 @@ class _Document:
         while row < len(lines):
             content = lines[row].strip()
             if row in code:
-                rows = code[row]
-                if rows.stop <= len(lines) and 2 < len(rows) <= _MAX_EXAMPLE_LINES:
+                rows = code[row].rows
+                if code[row].is_closed and 2 < len(rows) <= _MAX_EXAMPLE_LINES:
                     self.examples.append(self._piece(rows, 2 * _indent(lines[row]) + 1, ancestors))
             elif row in titles:
                 rows, level = titles[row]
@@ -134,9 +135,9 @@ class _Document:
         return range(start, end)
 
 
-def _structure(lines: list[str], code: dict[int, range]) -> list[tuple[range, int]]:
+def _structure(lines: list[str], code: dict[int, Block]) -> list[tuple[range, int]]:
     """Return the rows and level of the top-level keys, if most lines there are; or of headings."""
-    fenced = {row for fence in code.values() for row in fence}
+    fenced = {row for fence in code.values() for row in fence.rows}
     outer = [r for r, line in enumerate(lines) if line[:1] not in " \t#-" and r not in fenced]
     keys = [row for row in outer if split_key(lines[row])[0]]
     is_markdown = any(not _indent(lines[row]) for row in code)

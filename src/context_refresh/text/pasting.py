@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from context_refresh.text import markdown
+
+# In a chat a fence may also open or close in the middle of a line, so Markdown's scanner won't do.
+FENCES = (*markdown.FENCES, '"""', "'''")
+
 _PASTED_STARTS = (">", "$ ", "|", "+", "@@", "//", "/*", "{", "}", "<", "at ", 'File "', "E  ")
 _PASTED_TAGS = ("<pasted", "<system-", "<ide_", "<output>", "<log>", "<file ", "<document")
 _LOG_LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "PANIC", "ERR!")
 _ERROR_STARTS = ("error:", "warning:", "fatal:", "hint:", "traceback (", "remote:")
-_FENCES = ("```", "~~~", '"""', "'''")
 _DELIVERY = "context-refresh delivery "  # our own text, which has no mark at its end
 _QUOTES = (("`", "`"), ('"', '"'), ("“", "”"), ("«", "»"))
 
@@ -60,7 +64,7 @@ def _outside_blocks(raws: list[str]) -> list[str]:
     for number, raw in enumerate(raws):
         line = raw.strip()
         if closer:
-            opens_another = closer.startswith(_FENCES) and line.lstrip(closer[0]).isalnum()
+            opens_another = closer.startswith(FENCES) and line.lstrip(closer[0]).isalnum()
             closes = line.startswith(closer) and not opens_another
             closes = closes or line.rstrip(" .,?!").endswith(closer)
             closer = "" if closes or (closer[0] == "<" and closer in line) else closer
@@ -82,7 +86,7 @@ def _outside_blocks(raws: list[str]) -> list[str]:
 
 def _closer_of(line: str) -> str:
     """Return what ends the block that this line opens, or "" if it opens none."""
-    if line.startswith(_FENCES):
+    if line.startswith(FENCES):
         run = line[: len(line) - len(line.lstrip(line[0]))]
         return "" if line[:3] in line[len(run) :] else run
     if line.startswith(_PASTED_TAGS):

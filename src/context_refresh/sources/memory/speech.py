@@ -6,7 +6,7 @@ from context_refresh.sources.memory.cues import is_pin_line
 from context_refresh.sources.memory.grammar import without_openers
 from context_refresh.sources.memory.terms import has, phrases, spaced
 from context_refresh.text.masking import mask
-from context_refresh.text.pasting import list_item, own_lines, sentences, without_quotes
+from context_refresh.text.pasting import FENCES, list_item, own_lines, sentences, without_quotes
 
 MAX_SENTENCE = 600
 _MOST_CHARACTERS = 8000  # of a writer's own words, read at each end
@@ -128,7 +128,7 @@ def _without_introduced_pastes(text: str) -> str:
     in_fence = False
     for line in text.splitlines():
         bare = line.strip()
-        if bare.startswith(("```", "~~~", '"""')):
+        if bare.startswith(FENCES):
             in_fence, state = in_fence != (bare.count(bare[:3]) == 1), "own"
         elif state != "own" and bare:
             state = "pasted"

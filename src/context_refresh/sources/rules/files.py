@@ -15,6 +15,7 @@ from context_refresh.parsers.globs import covers
 from context_refresh.sources.rules import headers
 from context_refresh.sources.rules.other_tools import globs_for
 from context_refresh.sources.rules.scope import compile_globs, literal
+from context_refresh.text import markdown
 from context_refresh.text.strings import one_line
 
 MOST_PATTERNS = 6000  # in all files together, since each is tried on every tool call
@@ -156,17 +157,16 @@ def _weight(pattern: str) -> int:
 
 def _without_comment_blocks(text: str) -> str:
     """In an instruction file, an HTML comment on lines of its own is a note for people."""
-    kept = []
-    in_fence = in_comment = False
-    for line in text.split("\n"):
-        in_fence ^= not in_comment and line.lstrip().startswith("```")
-        if in_comment or (not in_fence and line.startswith("<!--")):
-            _, closer, line = line.partition("-->")
-            in_comment = not closer
-            if not line.strip():
-                continue
-        kept.append(line)
-    return text if in_comment else "\n".join(kept)
+    lines = text.split("\n")
+    kept, row = [], 0
+    for kind, rows, _ in markdown.blocks(lines):
+        if kind is markdown.Kind.COMMENT and lines[rows.start].startswith("<!--"):
+            kept += lines[row : rows.start]
+            after = lines[rows[-1]].partition("-->")[2]
+            if after.strip():
+                kept.append(after)
+            row = rows.stop
+    return "\n".join(kept + lines[row:])
 
 
 def _title_of(item: Item) -> str:
@@ -177,5 +177,5 @@ def _title_of(item: Item) -> str:
 
 
 def _has_open_conflict(text: str) -> bool:
-    """Markers inside a code fence are an example, not an accident."""
-    return any("\n<<<<<<< " in f"\n{prose}" for prose in text.split("```")[::2])
+    """Markers inside code are an example, not an accident."""
+    return any(line.startswith("<<<<<<< ") for line in markdown.prose(text))

@@ -13,6 +13,7 @@ from context_refresh.model import Item, Problem, Traits
 from context_refresh.parsers.fields import list_at
 from context_refresh.parsers.globs import expand, matches
 from context_refresh.sources.rules.files import Rules, limit_to_folder
+from context_refresh.text import markdown
 
 IMPORT_DEPTH = 5
 _INHERITED = ("activation", "paths", "globs", "host_loads", "users_own")
@@ -138,10 +139,9 @@ class Native:
 def imports_in(text: str) -> list[str]:
     """Return the `@path` words outside code."""
     found = []
-    for prose in text.split("```")[::2]:
-        for line in prose.split("\n"):
-            if "@" in line:
-                outside_code = " ".join(line.split("`")[::2]).replace("\\ ", "\0")
-                words = [word for word in outside_code.split() if word.startswith("@")]
-                found += [word[1:].partition("#")[0].rstrip(".,;:)") for word in words]
+    for line in markdown.prose(text):
+        if "@" in line:
+            outside_code = markdown.without_code_spans(line).replace("\\ ", "\0")
+            words = [word for word in outside_code.split() if word.startswith("@")]
+            found += [word[1:].partition("#")[0].rstrip(".,;:)") for word in words]
     return [word.replace("\0", " ") for word in dict.fromkeys(found) if word][:500]
