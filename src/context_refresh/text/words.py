@@ -1,4 +1,4 @@
-"""Matching words and phrases in what people type. The door imports this."""
+"""Matching words and phrases in what people type. It is read at start-up, so it imports nothing."""
 
 _APOSTROPHES = "'’"
 _TO_SPACES = {
@@ -18,23 +18,49 @@ def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
+# These end in an s of their own, as most words in -ss, -us and -sis do.
+_NOT_PLURAL = word_set("""alias atlas axis bias canvas chaos cors dns gas https ios kubernetes lens
+    macos news postgres redis tls""")
+_PLURALS_IN_US = ("cpus", "eaus", "gpus", "gurus", "haikus", "menus", "mtus", "skus", "tpus")
+_IRREGULAR = {"built": "build", "held": "hold", "paid": "pay", "sold": "sell", "wrote": "write"}
+
+
 def singular(word: str) -> str:
-    """Return a form that a word's singular and plural share; it need not be a word itself."""
+    """Return a form that a word's singular and plural share; it need not be a word itself.
+
+    Less a final i, it is always a start of the word, so a plain search can rule a text out.
+    """
     if len(word) < 3:
         return word
-    if word.endswith("s") and not word.endswith("ss"):
+    if _is_plural(word):
         word = word[:-1]
+    # "boxes" loses an e and "caches" does not, so "cache" must lose it too.
     if len(word) > 3 and word.endswith(("se", "xe", "ze", "che", "she", "oe", "ie")):
-        word = word[:-1]
-        if word.endswith("s") and not word.endswith("ss"):  # statuses, aliases
-            word = word[:-1]
+        return word[:-1]
     return word[:-1] + "i" if word.endswith("y") else word
 
 
-def root(word: str) -> str:
-    """Return the singular less a final e, which "create" shares with what "created" leaves."""
+def _is_plural(word: str) -> bool:
+    if word.endswith("us"):
+        return word.endswith(_PLURALS_IN_US)
+    return word.endswith("s") and not word.endswith(("ss", "sis")) and word not in _NOT_PLURAL
+
+
+def stem(word: str) -> str:
+    """Return a form that "cache", "caches", "cached" and "caching" share."""
+    if word == "them":  # which would be the stem of "theme" too
+        return "thei"
+    for past, present in _IRREGULAR.items():
+        if word.endswith(past):  # "rebuilt" too
+            word = word.removesuffix(past) + present
     form = singular(word)
-    return form[:-1] if len(form) > 3 and form[-1] == "e" and word.endswith(("e", "es")) else form
+    for ending in ("ing", "ed"):
+        if form.endswith(ending) and len(form) >= len(ending) + 3 and not form.endswith("eed"):
+            form = form.removesuffix(ending)
+            if form[-1] == form[-2] and form[-1] in "bgmnprt":
+                return form[:-1]
+            return form[:-1] + "i" if form.endswith("y") else form
+    return form[:-1] if len(form) > 3 and form.endswith("e") else form
 
 
 def searchable(text: str) -> str:

@@ -9,11 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from context_refresh.text.words import root, words
+from context_refresh.text.words import stem, words
 
 UNSPACED = "\u0e00"  # from here on, scripts are written without spaces between words
 _PARTICLES = ("back", "down", "in", "off", "out", "over", "up")
-_IRREGULAR = {"sold": "sell", "paid": "pay", "held": "hold", "uilt": "uild", "rote": "rite"}
 _LONGEST_END = 4000  # people put the request before or after what they paste
 _BUCKETS = 251
 
@@ -57,22 +56,6 @@ def ends_of(prompt: str) -> str:
     if len(prompt) <= 2 * _LONGEST_END:
         return prompt
     return f"{prompt[:_LONGEST_END]}\n{prompt[-_LONGEST_END:]}"
-
-
-def stem(word: str) -> str:
-    """Return a form that "cache", "caches", "cached" and "caching" share."""
-    if len(word) < 4:
-        return root(word) if word.endswith("y") else word
-    if word == "them":  # which would be the stem of "theme" too
-        return "thei"
-    word = root(word[:-4] + _IRREGULAR.get(word[-4:], word[-4:]))
-    for ending in ("ing", "ed"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("eed"):
-            word = word[: -len(ending)]
-            if word[-1] == word[-2] and word[-1] in "bgmnprt":
-                return word[:-1]
-            return root(word) if word[-1] in "sy" else word
-    return word
 
 
 def positions(text: str) -> dict[str, list[int]]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from context_refresh.sources.knowledge.cues import UNSPACED, stem
+from context_refresh.sources.knowledge.cues import UNSPACED
 from context_refresh.sources.knowledge.task_words import EVERYDAY, FILLER, STRUCTURAL
-from context_refresh.text.words import words
+from context_refresh.text.words import stem, words
 
 # The kinds of cue.
 KEYWORD = "keyword"  # of the semantic index, or a term of the manifest

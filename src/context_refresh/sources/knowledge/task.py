@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from context_refresh.sources.knowledge.cues import UNSPACED, ends_of, positions, stem
+from context_refresh.sources.knowledge.cues import UNSPACED, ends_of, positions
 from context_refresh.sources.knowledge.task_words import EVERYDAY, FILLER, STRUCTURAL, VAGUE
-from context_refresh.text.words import words
+from context_refresh.text.words import stem, words
 
 _UNSPACED_SENTENCE = 8  # characters
 

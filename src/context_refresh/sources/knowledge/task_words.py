@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.sources.knowledge.cues import stem
+from context_refresh.text.words import stem
 
 
 def _stems(text: str) -> frozenset[str]:

@@ -6,8 +6,8 @@ from context_refresh.sources.memory.brief import line_of
 from context_refresh.sources.memory.database import sqlite
 from context_refresh.sources.memory.nodes import LONG_TERM, RETIRED, Node
 from context_refresh.sources.memory.store import Store
-from context_refresh.sources.memory.terms import stem, terms_of
-from context_refresh.text.words import words
+from context_refresh.sources.memory.terms import terms_of
+from context_refresh.text.words import stem, words
 
 MAX_FOUND = 20
 _MAX_TERMS = 50

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.text.words import root, word_set, words
+from context_refresh.text.words import stem, word_set, words
 
 DIRECT, BACKGROUND, PERHAPS_LATER, HARDLY = 1.0, 0.7, 0.4, 0.1
 
@@ -38,15 +38,6 @@ def _terms(word: str) -> list[str]:
     if not word.isascii() and max(word) >= "\u0e00":  # scripts written without spaces
         return [word[start : start + 2] for start in range(max(1, len(word) - 1))]
     return [stem(word)] if len(word) > 1 else []
-
-
-def stem(word: str) -> str:
-    word = root(word)
-    for ending in ("ing", "ed", "ion"):
-        if word.endswith(ending) and len(word) >= len(ending) + 3:
-            word = root(word[: -len(ending)])
-            break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word
 
 
 def relevance(terms: frozenset[str], wanted: frozenset[str], same_thread: bool = False) -> float:
