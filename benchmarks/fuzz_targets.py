@@ -153,6 +153,7 @@ def check_shell(text: str) -> None:
     assert all(words and words[0] and "/" not in words[0] for words in found)
     paths = shell.paths(text)
     assert len(set(paths)) == len(paths) <= shell.MAX_PATHS and all(paths)
+    assert all(shell.changed_paths(text))
     _same(shell.commands(f"echo {shlex.quote(text)}; ls"), [["echo", text], ["ls"]])
     if not re.search(r"[;&|()<>`$#\n]", text):
         try:
@@ -168,12 +169,12 @@ def check_powershell(text: str) -> None:
     paths = shell.paths(text, is_powershell=True)
     assert len(set(paths)) == len(paths) <= shell.MAX_PATHS and all(paths)
     line = shell.CommandLine(text, is_powershell=True)
-    line.edits()
+    assert all(shell.changed_paths(text, is_powershell=True))
     assert line.runs("*") or not found
     if "\0" not in text and text != "--%":
         quoted = "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
         _same(shell.commands(f"echo {quoted}; ls", is_powershell=True), [["echo", text], ["ls"]])
-        assert not shell.CommandLine(f"{quoted} | echo {quoted}", is_powershell=True).edits()
+        assert not shell.changed_paths(f"{quoted} | echo {quoted}", is_powershell=True)
 
 
 def check_outline(text: str) -> None:

@@ -200,7 +200,7 @@ def test_paths_are_the_words_that_may_name_files(line, expected):
     ],
 )
 def test_an_edit_is_told_from_a_look(line, expected):
-    assert CommandLine(line, is_powershell=True).edits() is expected
+    assert shell.changed_paths(line, is_powershell=True) == (["a"] if expected else [])
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def _guard(scene: Scene, moment: Moment, call: ToolCall) -> Reply:
     paths = whereabouts.touched_by(scene, [call])
     whereabouts.discover_subfolders(scene, paths)
     moment.items = scene.agents_items()
-    rules = guarding(moment, call, paths)
+    rules = guarding(moment, call, paths, whereabouts.changed_by(scene, call))
     if not rules:
         return Reply()
     from context_refresh.engine.deliver import deliver

@@ -36,6 +36,16 @@ def touched_by(scene: Scene, calls: Iterable[ToolCall]) -> list[str]:
     return _in_project(scene, paths)
 
 
+def changed_by(scene: Scene, call: ToolCall) -> list[str]:
+    """Return the project's files that the call would write, move or delete."""
+    if call.name != "Bash":
+        return _in_project(scene, call.paths) if call.name in ("Edit", "Write") else []
+    from context_refresh.parsers import shell
+
+    command = text_at(call.input, "command")
+    return _in_project(scene, shell.changed_paths(command, call.is_powershell))
+
+
 def _in_command(scene: Scene, call: ToolCall) -> list[str]:
     from context_refresh.parsers import shell
 

@@ -25,7 +25,8 @@ def parse(line: str, scope: tuple[int, ...] = ()) -> list[Command]:
             found.append(Command(scope, is_powershell=True))
         elif redirection and word.lower() != "nul":
             command.files.append(word)
-            command.writes = command.writes or redirection != "<"
+            if redirection != "<":
+                command.outputs.append(word)
         elif word and not redirection and not _is_passed_over(word, command.words):
             command.words.append(word if command.words else word.lstrip("@"))
         redirection = token[1] or ""

@@ -40,7 +40,7 @@ _CMDLETS = {
     "pop-location": ("", "popd"),
     "push-location": ("path", "pushd"),
     "remove-item": ("path", "rm del erase rd ri rmdir"),
-    "rename-item": ("path", "ren rni"),
+    "rename-item": ("path newname", "ren rni"),
     "select-object": ("", "select"),
     "select-string": ("pattern path", "sls"),
     "set-content": ("path value", ""),
@@ -57,8 +57,8 @@ _POSIX_NAMES = {
     _ALIASES[name]: name
     for name in ("cat", "cd", "cp", "echo", "kill", "ls", "mv", "popd", "pushd", "rm", "tee")
 }
-_WRITERS = """add-content clear-content copy-item export-csv move-item new-item out-file remove-item
-    rename-item set-content tee-object"""
+_WRITERS = """add-content clear-content export-csv move-item new-item out-file remove-item
+    set-content tee-object"""
 _SWITCHES = """allmatches append asbytestream casesensitive confirm debug directory file force
     hidden list noclobber nonewline nonewwindow notmatch notypeinformation passthru quiet raw
     recurse rf simplematch usebasicparsing verbose wait whatif"""
@@ -68,8 +68,9 @@ _PARAMETERS = {
     **dict.fromkeys(("destination", "destinationpath"), "destination"),
     **dict.fromkeys(("argumentlist", "args"), "argumentlist"),
     **dict.fromkeys(("itemtype", "type"), "itemtype"),
-    **{name: name for name in ("command", "name", "outfile", "pattern", "value")},
+    **{name: name for name in ("command", "name", "newname", "outfile", "pattern", "value")},
 }
+_SURPLUS = "..."  # stands for an argument that no parameter takes
 _SHELL_OPTIONS = """configurationname ep executionpolicy inputformat outputformat settingsfile
     version wd windowstyle workingdirectory"""
 
@@ -91,28 +92,37 @@ def is_cmdlet(word: str) -> bool:
     return bool(_cmdlet(word))
 
 
-def edits(words: list[str]) -> bool:
-    """Tell whether a cmdlet changes a file."""
-    cmdlet, given = _cmdlet(words[0]), _bind(words)
-    if "whatif" in given or given.get("itemtype", "").lower().startswith("d"):
-        return False
-    if cmdlet == "tee-object":  # it may fill a variable instead
-        return "path" in given
-    return cmdlet in _WRITERS.split() or "outfile" in given or bool(_WRITING_METHOD.match(cmdlet))
-
-
 def in_posix_terms(command: Command) -> Command:
-    """Return a command with forward slashes that names the same files and changes folder alike."""
-    words = command.words
+    """Return a command with forward slashes that names and changes the same files and folder."""
+    words = [word.replace("\\", "/") for word in command.words]
     if words and (cmdlet := _cmdlet(words[0])):
-        name = (
-            _POSIX_NAMES[cmdlet] if cmdlet.endswith("-location") and cmdlet in _CMDLETS else "cat"
-        )
-        words = [name] if name == "popd" else [name, "--", *_files(cmdlet, _bind(words))]
+        words = _as_posix(cmdlet, _bind(words))
     plain = Command(command.scope, is_powershell=True)
-    plain.words = [word.replace("\\", "/").replace(COMMA, ",") for word in words]
+    plain.words = [word.replace(COMMA, ",") for word in words]
     plain.files = [file.replace("\\", "/") for file in command.files]
+    plain.outputs = [file.replace("\\", "/") for file in command.outputs]
     return plain
+
+
+def _as_posix(cmdlet: str, given: dict[str, str]) -> list[str]:
+    """Here `cat` stands for any cmdlet that only names its files, and `tee` for one that writes."""
+    files = _files(cmdlet, given)
+    if cmdlet.endswith("-location") and cmdlet in _CMDLETS:
+        return ["popd"] if cmdlet == "pop-location" else [_POSIX_NAMES[cmdlet], "--", *files]
+    if given.get("whatif", "$false").lower() != "$false" or not files:
+        return ["cat", "--", *files]
+    if cmdlet == "rename-item" and "newname" in given:
+        folder, slash, _ = files[0].rpartition("/")
+        return ["mv", "-T", "--", files[0], folder + slash + given["newname"].rpartition("/")[2]]
+    if cmdlet in ("copy-item", "move-item") and given.get("destination") == files[-1]:
+        # Git Bash's `cp a b c` and `cp -t c a b` may be read as PowerShell, and b is only read.
+        if _SURPLUS in given or "itemtype" in given:
+            return ["cat", "--", *files]
+        return [_POSIX_NAMES[cmdlet] if "path" in given else "tee", "--", *files]
+    is_folder = given.get("itemtype", "").lower().startswith("d")
+    is_writer = cmdlet in _WRITERS.split() or _WRITING_METHOD.match(cmdlet)
+    is_download = files == [given.get("outfile")]
+    return ["tee" if (is_writer and not is_folder) or is_download else "cat", "--", *files]
 
 
 def script_of(
@@ -182,7 +192,8 @@ def _bind(words: list[str]) -> dict[str, str]:
             given[next(known, written)] = value if colon and value else next(arguments, "")
     cmdlet = _cmdlet(words[0])
     by_position = "path" if cmdlet.startswith("[") else _CMDLETS.get(cmdlet, ("", ""))[0]
-    given.update(zip([name for name in by_position.split() if name not in given], positional))
+    unfilled = [name for name in by_position.split() if name not in given]
+    given.update(zip([*unfilled, _SURPLUS], positional))
     return given
 
 

@@ -148,7 +148,7 @@ class _Scanner:
             target = self._read_word()
             if target.lower() not in ("", "$null", "nul", "/dev/null"):
                 command.files.append(target)
-                command.writes = True
+                command.outputs.append(target)
         return bool(operator)
 
     def _read_word(self) -> str:

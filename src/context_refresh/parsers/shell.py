@@ -1,12 +1,14 @@
-"""What a command line of a POSIX shell or PowerShell runs, and which files it names.
+"""What a command line of a POSIX shell or PowerShell runs, and which files it names or changes.
 
 PowerShell's reader needs `re`, so it is imported only for a command that is PowerShell's.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
+from context_refresh.parsers.file_changes import changed_by
 from context_refresh.parsers.globs import wildcard
 from context_refresh.parsers.shell_syntax import Command, parse
 
@@ -21,7 +23,6 @@ _MAX_SHELLS_IN_SHELLS = 4
 _MAX_INNER_TEXT = 50_000  # each inner shell has its own limit of steps, so past this none is read
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
-_WRITERS = ("tee", "mv", "cp", "rm", "patch", "truncate")
 # Programs that run another, and their options that take the next word as a value.
 _WRAPPERS = {
     "builtin": "",
@@ -55,6 +56,11 @@ _TEXT_OPTIONS = {
     "gh": "-t -b --title --body",
     "find": "-name -iname -path -ipath -regex -type -printf",
 }
+
+
+class _Folder(NamedTuple):
+    path: str = ""  # from where the line starts
+    is_known: bool = True  # it is not after `cd $DIR`
 
 
 class CommandLine:
@@ -98,10 +104,6 @@ class CommandLine:
         )
         return any(wildcard(wanted, line) for wanted, lines in trials for line in lines)
 
-    def edits(self) -> bool:
-        """Tell whether it plainly changes some file."""
-        return any(map(_edits, self._commands))
-
 
 def commands(line: str, is_powershell: bool = False) -> list[list[str]]:
     """Return each simple command as its unquoted words, starting with the program's bare name."""
@@ -110,8 +112,29 @@ def commands(line: str, is_powershell: bool = False) -> list[list[str]]:
 
 def paths(line: str, is_powershell: bool = False) -> list[str]:
     """Return the words that may name files, each once, as seen from where the line starts."""
+    located = _located(line, is_powershell)
+    return _distinct(path for command, folder in located for path in _named(command, folder))
+
+
+def changed_paths(line: str, is_powershell: bool = False) -> list[str]:
+    """Return the paths that the line would write, move or delete, in the form of `paths`."""
+    located = _located(line, is_powershell)
+    return _distinct(path for command, folder in located for path in _changed(command, folder))
+
+
+def _distinct(candidates: Iterable[str]) -> list[str]:
     found: dict[str, None] = {}
-    folders: list[tuple[tuple[int, ...], str]] = [((), "")]  # a `cd` ends with its subshell
+    for path in candidates:
+        if path and len(path) <= _MAX_PATH_LENGTH and not path.startswith("/dev/"):
+            found[path] = None
+        if len(found) == MAX_PATHS:
+            break
+    return list(found)
+
+
+def _located(line: str, is_powershell: bool) -> Iterator[tuple[Command, _Folder]]:
+    """Yield each command in POSIX terms, with the folder that it runs in."""
+    folders: list[tuple[tuple[int, ...], _Folder]] = [((), _Folder())]
     for command in _read(line, is_powershell):
         if _script_of(command):
             command.words = []
@@ -120,18 +143,13 @@ def paths(line: str, is_powershell: bool = False) -> list[str]:
 
             command = powershell.in_posix_terms(command)
         while command.scope[: len(folders[-1][0])] != folders[-1][0]:
-            folders.pop()
+            folders.pop()  # a `cd` ends with its subshell
         folder = folders[-1][1]
         if _program_of(command) in ("cd", "pushd"):
             folders.append((command.scope, _enter(folder, command.words)))
         elif command.words == ["popd"] and len(folders) > 1:
             folders.pop()
-        for path in _named(command, folder):
-            if path and len(path) <= _MAX_PATH_LENGTH and not path.startswith("/dev/"):
-                found[path] = None
-            if len(found) == MAX_PATHS:
-                return list(found)
-    return list(found)
+        yield command, folder
 
 
 def _read(line: str, is_powershell: bool) -> Iterator[Command]:
@@ -182,23 +200,6 @@ def _as_run(command: Command) -> list[str]:
 
         arguments = [word.replace(COMMA, ",") for word in arguments]
     return [program, *arguments]
-
-
-def _edits(command: Command) -> bool:
-    program = _program_of(command)
-    if command.writes:
-        return True
-    if command.is_powershell and program:
-        from context_refresh.parsers import powershell
-
-        if powershell.is_cmdlet(command.words[0]):
-            return powershell.edits(command.words)
-    is_in_place = program in ("sed", "perl") and any(map(_means_in_place, command.words[1:]))
-    return is_in_place or program in _WRITERS
-
-
-def _means_in_place(word: str) -> bool:
-    return word.startswith("--in-place") or (word[:1] == "-" and word[1:2] != "-" and "i" in word)
 
 
 def _program_of(command: Command) -> str:
@@ -255,25 +256,45 @@ def _script(words: list[str]) -> str | None:
     return None
 
 
-def _named(command: Command, folder: str) -> Iterator[str]:
+def _named(command: Command, folder: _Folder) -> Iterator[str]:
     words, program = command.words, _program_of(command)
     if words and "/" in words[0]:
-        yield _join(folder, words[0])
+        yield _join(folder.path, words[0])
     start, inner = 1, folder
     if program == "git":
-        start = _skip_options(words, 1, _GIT_OPTIONS) + 1
-        for option, value in zip(words, words[1:start]):
-            if option == "-C":
-                inner = _enter(inner, ["cd", value])
-        if words[start - 1 : start] == ["grep"]:
+        subcommand, start, inner = _git_call(words, folder)
+        if subcommand == "grep":
             program = "grep"
     elif program in ("for", "select"):
         start = 3
     if program not in _NAME_NO_FILES:
         for word in _operands(program, words[start:]):
-            yield _join(inner, word)
+            yield _join(inner.path, word)
     for word in command.files:
-        yield _join(folder, word)
+        yield _join(folder.path, word)
+
+
+def _changed(command: Command, folder: _Folder) -> Iterator[str]:
+    program, start, inner = _program_of(command), 1, folder
+    if program == "[[":  # its > compares
+        return
+    if program == "git":
+        subcommand, start, inner = _git_call(command.words, folder)
+        program = f"git {subcommand}"
+    arguments = changed_by(program, command.words[start:])
+    for place, words in ((inner, arguments), (folder, command.outputs)):
+        yield from (_join(place.path, w) for w in words if place.is_known or _is_absolute(w))
+
+
+def _git_call(words: list[str], folder: _Folder) -> tuple[str, int, _Folder]:
+    """Return git's subcommand, the index of its first argument, and the folder that it works in."""
+    start = _skip_options(words, 1, _GIT_OPTIONS) + 1
+    for option, value in zip(words, words[1:start]):
+        if option == "-C":
+            folder = _enter(folder, ["cd", value])
+        elif option.startswith("--work-tree"):
+            folder = folder._replace(is_known=False)
+    return "".join(words[start - 1 : start]), start, folder
 
 
 def _operands(program: str, arguments: list[str]) -> list[str]:
@@ -299,24 +320,34 @@ def _operands(program: str, arguments: list[str]) -> list[str]:
     return operands[script_first:]
 
 
-def _enter(folder: str, words: list[str]) -> str:
-    """Return the folder after a `cd`; one that can't be known counts as where the line started."""
-    target = words[_skip_options(words, 1, "") :] if words[1:] else ["~"]
-    entered = _join(folder, target[0]) if target else ""
-    return entered if len(entered) <= _MAX_PATH_LENGTH else ""
+def _enter(folder: _Folder, words: list[str]) -> _Folder:
+    """Return the folder after a `cd`; one that can't be known has the path of the line's start."""
+    target = "".join(words[_skip_options(words, 1, "") :][:1]) if words[1:] else "~"
+    entered = _join(folder.path, target)
+    if not _may_be_path(target) or len(entered) > _MAX_PATH_LENGTH:
+        return _Folder(is_known=False)
+    return _Folder(entered, folder.is_known or _is_absolute(target))
 
 
-def _join(folder: str, word: str) -> str:
-    """Return the word as a path from the folder, or "" if it is plainly not one."""
-    if (
+def _may_be_path(word: str) -> bool:
+    return not (
         word in ("", "-", "{}", "[", "]", "]]", ";", "+", "=", "==", "!=", "!")
         or word.isdigit()
         or word.startswith(("$", "git@"))
         or len(word) > _MAX_PATH_LENGTH
         or any(sign in word for sign in ("://", "\n", "\0", "$(", "${"))
-    ):
+    )
+
+
+def _is_absolute(word: str) -> bool:
+    return word.startswith(("/", "~")) or word[1:3] in (":/", ":\\")
+
+
+def _join(folder: str, word: str) -> str:
+    """Return the word as a path from the folder, or "" if it is plainly not one."""
+    if not _may_be_path(word):
         return ""
-    if word.startswith(("/", "~")) or word[1:3] in (":/", ":\\"):
+    if _is_absolute(word):
         return word
     for name in word.split("/"):
         parent, slash, last = folder.rpartition("/")

@@ -17,12 +17,12 @@ _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 class Command:
     """Unquoted words, the files redirected to or from, and the subshells around them."""
 
-    __slots__ = ("files", "is_powershell", "scope", "words", "writes")
+    __slots__ = ("files", "is_powershell", "outputs", "scope", "words")
 
     def __init__(self, scope: tuple[int, ...], is_powershell: bool = False) -> None:
         self.words: list[str] = []
         self.files: list[str] = []
-        self.writes = False  # to one of the files
+        self.outputs: list[str] = []  # those of the files that are written to
         self.scope = scope
         self.is_powershell = is_powershell
 
@@ -120,8 +120,8 @@ class _Scanner:
         elif target and operator != "<<<":
             command.files.append(target)
             is_stream = operator == ">&" and (target.isdigit() or target == "-")
-            if ">" in operator and not is_stream and not target.startswith("/dev/"):
-                command.writes = True
+            if ">" in operator and not is_stream:
+                command.outputs.append(target)
 
     def _read_word(self, closer: str, scope: tuple[int, ...]) -> str:
         text = self.text

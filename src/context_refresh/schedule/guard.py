@@ -13,23 +13,22 @@ from context_refresh.schedule.moment import Moment
 FRESH_FOR_CALLS = 10
 
 
-def guarding(moment: Moment, call: ToolCall, paths: Sequence[str]) -> list[Item]:
-    """Return the rules that apply to this call, which touches these paths of the project."""
+def guarding(
+    moment: Moment, call: ToolCall, paths: Sequence[str], changed: Sequence[str]
+) -> list[Item]:
+    """Return the rules that apply to this call, which touches and changes these project paths."""
     line = None
     if call.name == "Bash":
         from context_refresh.parsers import shell
 
         line = shell.CommandLine(text_at(call.input, "command"), call.is_powershell)
-    is_guarded_edit = moment.settings.mode == "restricted-edit" and (
-        line.edits() if line else call.name in ("Edit", "Write")
-    )
     return [
         item
         for item in moment.items.values()
         if not item.error and not item.same_as
         if moment.settings.allows("before_tool", item.users_own)
         if any(_applies(pattern, call, line, paths) for pattern in item.before)
-        or (is_guarded_edit and covers(item.globs, paths))
+        or (moment.settings.mode == "restricted-edit" and covers(item.globs, changed))
     ]
 
 
