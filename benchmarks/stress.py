@@ -7,7 +7,6 @@ every other prompt must add exactly one.
 from __future__ import annotations
 
 import argparse
-import json
 import random
 import tempfile
 import time
@@ -15,11 +14,12 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from context_refresh.store.conversation import Conversation
 from tests.rig.chat import Chat, Project, feed, output_of
 from tests.rig.rules import write_rules
 
 LIMIT = 5.5  # seconds: the hook's five, and its start
-FAULTS = ("kill", "payload", "rule", "config", "transcript", "catalog", "ledger", "memory", "lost")
+FAULTS = ("kill", "payload", "rule", "config", "transcript", "cache", "ledger", "memory", "lost")
 
 
 class Run:
@@ -45,22 +45,16 @@ class Run:
         self.slowest = max(self.slowest, time.monotonic() - began)
         self.chat.loses_text = False
         self.events += 1
-        count = (
-            json.loads(self.state("ledger.json").read_bytes())["interactions"]
-            if self.is_sound
-            else 0
-        )
-        if self.is_sound and count not in self.expected:
+        count = self.count()
+        if count is not None and count not in self.expected:
             raise AssertionError(f"the count is {count}, not {self.expected}")
-        self.expected = {count} if self.is_sound else self.expected
+        self.expected = self.expected if count is None else {count}
 
-    @property
-    def is_sound(self) -> bool:
-        try:
-            fields = json.loads(self.state("ledger.json").read_bytes())
-        except ValueError:  # no hook has needed it since it was damaged
-            return False
-        return "interactions" in fields
+    def count(self) -> int | None:
+        """Return the prompts counted; None if no hook has needed the ledger since its damage."""
+        conversation = Conversation("", self.state("").as_posix())
+        conversation.load()
+        return None if conversation.was_damaged else conversation.ledger.main.clocks.prompts
 
     def act(self, chat: Chat) -> None:
         roll = self.random.random()
@@ -88,7 +82,7 @@ class Run:
         payload = self.chat.payload("UserPromptSubmit", prompt=f"refresh context. {self.events}")
         for hook in hooks:
             feed(hook, payload)
-        time.sleep(self.random.uniform(0, 0.12))
+        time.sleep(self.random.uniform(0, 0.25))
         self.random.choice([hooks[0], *hooks]).kill()
         with ThreadPoolExecutor(len(hooks)) as pool:
             list(pool.map(output_of, hooks))
@@ -117,8 +111,8 @@ class Run:
                 file.truncate(self.random.randint(0, file.tell()))
             file.write(self.junk() + b"\n")
 
-    def inject_catalog(self) -> None:
-        for cache in [self.state("catalog-0.json"), *self.state("").glob("parts-*")]:
+    def inject_cache(self) -> None:
+        for cache in [self.state("alarm-main.json"), *self.state("").glob("part.*")]:
             cache.write_bytes(self.junk())
 
     def inject_ledger(self) -> None:

@@ -6,9 +6,11 @@ import argparse
 import json
 from pathlib import Path
 
-from context_refresh.schedule.moment import intent_of
+from context_refresh.text.intents import Intent, read_intent
 
 LABELS = ("user_request", "user_indication", "task_transition")
+
+READ_AS = dict(zip(Intent, ("none", *LABELS)))
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -17,7 +19,7 @@ def main(argv: list[str] | None = None) -> int:
     options = parser.parse_args(argv)
     path = Path(__file__).parent / f"data/prompts-{'tune' if options.tune else 'heldout'}.jsonl"
     cases = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    pairs = [(case["label"], intent_of(case["prompt"]) or "none") for case in cases]
+    pairs = [(case["label"], READ_AS[read_intent(case["prompt"])]) for case in cases]
 
     print(f"{len(cases)} prompts in {path.name}")
     for label in LABELS:

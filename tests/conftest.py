@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -11,8 +12,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path.resolve())
+def project(tmp_path, request):
+    """Its hooks run in this process, unless the test or TEST_REAL_HOOKS asks for real ones."""
+    is_real = request.node.get_closest_marker("real_hooks") or os.environ.get("TEST_REAL_HOOKS")
+    return Project(tmp_path.resolve(), in_process=not is_real)
 
 
 @pytest.fixture

@@ -1,88 +1,135 @@
-"""The plain data that the parts pass to each other.
+"""The plain data that the parts pass to each other."""
 
-Records keep their defaults on the class, so that stored JSON holds only what differs from them.
-"""
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+from typing import Any, NamedTuple, Optional
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import Any
-
-MAIN = "main"
-TIERS = ("core", "user", "project", "native", "included", "knowledge", "memory", "report")
+from context_refresh.text.strings import count_tokens, version_of
 
 
-class Record:
-    def __init__(self, **fields: Any) -> None:
-        self.__dict__.update(fields)
+class Word(str, Enum):
+    """An enum that is stored and shown as its value, in every version of Python."""
 
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({vars(self)})"
+    def __str__(self) -> str:
+        return str(self.value)
 
 
-class Problem(Record):
+@dataclass(frozen=True)
+class Problem:
     """Something for the user to mend. It is shown once in a conversation."""
 
     file: str
     message: str
     fix: str
 
-    def __init__(self, file: str, message: str, fix: str) -> None:
-        super().__init__(file=file, message=message, fix=fix)
-
     def __str__(self) -> str:
         stop = "" if self.message.endswith(("?", ".")) else "."
         return f"{self.file}: {self.message}{stop}\nFix: {self.fix}"
 
 
-class Project(Record):
+class Project(NamedTuple):
     root: str  # the git top level, or else the nearest folder with a .claude/
     start: str  # where the conversation began
     checkout: str  # the main checkout, if `root` is a worktree; otherwise `root`
     homes: list[str]  # the folders whose .claude/ applies, outermost first
     user_folder: str  # ~/.claude
     head: str = ""  # git's HEAD file
-    ignores_case = False  # its file system does
+    ignores_case: bool = False  # its file system does
 
 
-class Item(Record):
+class Tier(NamedTuple):
+    """A kind of item, with the policy that the core follows for it."""
+
+    name: str  # opens its items' names
+    heading: str = ""  # above them in the user's notice; with none, they go unannounced
+    place: int = 50  # in a delivery, the lowest first
+    place_in_analysis: Optional[int] = None  # that mode puts it first, and shrinks it last
+    label: str = ""  # what the model reads in place of `name`
+    folder: str = ""  # that the heading names, so its items' lines leave it out
+    is_always_counted: bool = False  # in the notice, even at 0
+    is_default: bool = False  # it ships with the plugin, so the user's rules matter more
+    has_files: bool = True  # its paths are files', not labels
+    has_short_paths: bool = False  # the model can't open them, so it is given `file`
+    returns_with_new_task: bool = False
+    stays_once_given: bool = False  # what an event offered comes with every later refresh
+    change_trigger: str = "change"  # announces an item that appears, changes or goes
+    wording: Mapping[str, str] = {}  # its own words for added, changed, removed, conflict
+
+
+# An answer to a request. It is sent once, and the ledger does not keep it.
+REPORT = Tier("report", place=90, has_files=False)
+
+
+class Activation(Word):
+    """When an item is sent."""
+
+    ALWAYS = "always"
+    CONDITIONAL = "conditional"  # once its paths, topics or tool patterns are met
+    DESCRIBED = "described"  # listed, for the model to open
+    MANUAL = "manual"  # only when asked for
+    NEWS = "news"  # once, to the agents that were running when it appeared
+    RECAP = "recap"  # with the main agent's refreshes, once it has a past; never for a change
+
+
+class Priority(IntEnum):
+    LOW = 0
+    NORMAL = 1
+    HIGH = 2
+
+
+class HostLoads(Word):
+    """When the host gives an item to the model itself."""
+
+    NEVER = ""
+    AT_START = "start"
+    ON_TOUCH = "touch"
+
+
+@dataclass
+class Item:
     """Text with a name, a version and a scope: a rule file, a knowledge section, a pin."""
 
-    tier: str
+    tier: Tier
     path: str  # as shown: relative to the project, or a label
-    name: str  # "tier:path"
-    version = ""
-    tokens = 0
-    text = ""  # empty in a stored catalog
-    file = ""  # where the model can read all of it
-    description = ""
-    # always, conditional, described (listed for the model to open), manual (only when asked
-    # for), or news (once, to the agents that were running when it appeared)
-    activation = "always"
+    text: str
+    file: str = ""  # where the model can read all of it
+    description: str = ""
+    activation: Activation = Activation.ALWAYS
     paths: Sequence[str] = ()  # globs as written
     globs: Sequence[str] = ()  # the same, brace-free and relative to the project
     topics: Sequence[str] = ()
     before: Sequence[str] = ()
     watch: Sequence[str] = ()
     agents: Sequence[str] = ()
-    priority = "normal"
-    host_loads = ""  # "start" or "touch": when the host gives it to the model itself
-    users_own = False  # a repository's settings can't drop or shrink it
-    outlined = False  # long, and so outlined even within the budget
-    conflict = False  # it has merge markers, or it reverses a decision
-    same_as = ""  # the item that carries the same text, and so is sent in its place
-    note = ""  # why it is not sent, or what is special about it
-    error = ""  # why it could not be read, and the fix
+    priority: Priority = Priority.NORMAL
+    host_loads: HostLoads = HostLoads.NEVER
+    users_own: bool = False  # a repository's settings can't drop or shrink it
+    outlined: bool = False  # long, and so outlined even within the budget
+    conflict: bool = False  # it has merge markers, or it reverses a decision
+    same_as: str = ""  # the item that carries the same text, and so is sent in its place
+    note: str = ""  # why it is not sent, or what is special about it
+    error: str = ""  # why it could not be read, and the fix
+    name: str = field(init=False)
+    version: str = field(init=False)
+    tokens: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.name = f"{self.tier.name}:{self.path}"
+        self.version, self.tokens = version_of(self.text), count_tokens(self.text)
 
 
-def make_item(tier: str, path: str, text: str, **fields: Any) -> Item:
-    from context_refresh.text.strings import count_tokens, version_of
+class Form(Word):
+    """How much of an item an agent was given."""
 
-    measures = {"version": version_of(text), "tokens": count_tokens(text)}
-    return Item(tier=tier, path=path, name=f"{tier}:{path}", text=text, **{**measures, **fields})
+    WHOLE = "whole"
+    OUTLINE = "outline"
+    NAME = "name"
+    HOST = "host"  # all of it, but from the host or the user
+    REMOVED = "removed"  # it has been told that the item no longer applies
 
 
-class ToolCall(Record):
+class ToolCall(NamedTuple):
     """A tool call in the vocabulary of `before` patterns, whatever the host calls it.
 
     Bash has input["command"]; Read, Edit and Write have `paths`; Agent has input["prompt"] and
@@ -93,79 +140,52 @@ class ToolCall(Record):
 
     name: str
     input: dict[str, Any]
-    id = ""
+    id: str = ""
     paths: Sequence[str] = ()  # files that a file tool names, as it wrote them
-    is_powershell = False  # of Bash: the command is written for PowerShell
-    failed = False
-    loads_instructions = False  # the host answers it with the instruction files for its paths
+    is_powershell: bool = False  # of Bash: the command is written for PowerShell
+    failed: bool = False
+    loads_instructions: bool = False  # the host answers it with its paths' instruction files
 
 
-class Event(Record):
-    """What a host reported."""
-
-    # start, prompt, before_tool, after_tools, subagent_start, stop, before_compact or end
-    kind: str
-    session: str
-    name = ""  # the host's own word for it
-    source = ""  # of a start: startup, clear, resume, fork or compact
-    folder = ""  # where the conversation started
-    cwd = ""
-    transcript = ""  # this agent's
-    agent = MAIN
-    agent_type = ""
-    turn = ""  # the host's id for the current prompt
-    prompt = ""
-    from_user = False  # false for the host's own notifications
-    reply = ""  # the agent's closing words, on stop
-    calls: Sequence[ToolCall] = ()
-    context_tokens = 0  # the conversation's size, where the payload gives it
-    added_tokens = 0  # its estimated growth, from a host that reports no sizes
-    can_inject = False  # whether text can reach the model from this event
-    room = 0  # for that text, where this event carries less than the host's others
+class EntryKind(Word):
+    PROMPT = "prompt"  # the user's own, or a subagent's task
+    REPLY = "reply"
+    CALL = "call"
+    RESULT = "result"
+    USAGE = "usage"
+    INJECTED = "injected"  # by a hook
+    LOADED = "loaded"  # an instruction file, by the host
+    COMPACTED = "compacted"
+    REWOUND = "rewound"
 
 
-class Entry(Record):
+class Entry(NamedTuple):
     """One thing that a transcript shows."""
 
-    # prompt (the user's own, or a subagent's task), reply, call, result, usage, injected (by a
-    # hook), loaded (an instruction file, by the host), compacted, or rewound
-    kind: str
-    text = ""
-    id = ""  # of the call, for call and result; of the response, for usage
-    call: ToolCall | None = None
-    failed = False
-    tokens = 0  # usage: the request's size
-    output_tokens = 0
-    time = ""  # ISO 8601
-    end = 0  # the offset after its row
-    back_to = 0  # rewound: the offset after which rows no longer count
+    kind: EntryKind
+    text: str = ""
+    id: str = ""  # of the call, for a call and its result; of the response, for usage
+    call: Optional[ToolCall] = None
+    failed: bool = False
+    tokens: int = 0  # usage: the request's size
+    output_tokens: int = 0
+    time: str = ""  # ISO 8601
+    end: int = 0  # the offset after its row
+    back_to: int = 0  # rewound: the offset after which rows no longer count
 
 
-class Due(Record):
-    """A trigger's finding."""
-
-    trigger: str
-    reason: str  # in words, for the notice and for `status`
-    names: Sequence[str]  # the items; none for a full refresh
-    full = False
-    again = False  # an earlier delivery of these was lost
-    fresh_window = False  # the host has just loaded its own instruction files
-
-    def __init__(self, trigger: str, reason: str, names: Sequence[str] = (), **more: Any) -> None:
-        super().__init__(trigger=trigger, reason=reason, names=names, **more)
-
-
-class Traits(Record):
+class Traits(NamedTuple):
     """What a host can carry, and what it does by itself."""
 
-    part_size = 10_000  # of one hook's text
-    counts_bytes = False  # sizes are in UTF-8 bytes rather than UTF-16 units
-    parts = 1  # hooks that can each carry a part
-    hold_size = 10_000  # of the reason for holding a tool call
-    batches = False  # one after_tools event follows all the calls of a response, held ones too
-    late_start = False  # the first prompt's event can overtake the start event
-    announces_compaction = False  # with a start event; otherwise the transcript shows it
-    keeps_last_delivery = False  # automatic compaction keeps what the hook before it sent
+    part_size: int = 10_000  # of one hook's text
+    counts_bytes: bool = False  # sizes are in UTF-8 bytes rather than UTF-16 units
+    parts: int = 1  # hooks that can each carry a part
+    hold_size: int = 10_000  # of the reason for holding a tool call
+    task_room: int = 0  # for text added to the call that starts a subagent; 0 if none can be
+    announces_task: bool = False  # a subagent's task has an event of its own, after its start
+    batches: bool = False  # one event follows all the calls of a response, held ones too
+    late_start: bool = False  # the first prompt's event can overtake the start event
+    keeps_last_delivery: bool = False  # automatic compaction keeps what the hook before it sent
     bare_agents: Sequence[str] = ()  # agent types that get no instruction files
     forked_agents: Sequence[str] = ()  # agent types that inherit the conversation
 
@@ -175,15 +195,7 @@ class Traits(Record):
     rule_formats: Sequence[str] = ()  # the `include` names whose files the host loads itself
     user_instructions: Sequence[str] = ()  # absolute paths of files and folders
     settings_files: Sequence[str] = ()  # the host's own: absolute, or in the starting folder
-    exclusion_key = ""  # in those, of the instruction files that it skips
-    reads_above_project = False
-    reads_subfolders = False
-    follows_imports = False
-
-
-class Reply(Record):
-    """What goes back to the host."""
-
-    parts: Sequence[str] = ()  # for the model; each fits one hook
-    notice = ""  # for the user
-    hold = False  # hold the tool call, with the parts as the reason
+    exclusion_key: str = ""  # in those, of the instruction files that it skips
+    reads_above_project: bool = False
+    reads_subfolders: bool = False
+    follows_imports: bool = False

@@ -1,75 +1,84 @@
-"""One line for the host's status bar. It reads the ledger and nothing else."""
-
-from __future__ import annotations
+"""One line for the host's status bar, from the ledger and the door's tally."""
 
 import _thread
-import os
 import sys
 import time
-from typing import NoReturn
 
 from context_refresh.disk import bare
-from context_refresh.parsers.fields import number_at, read_json, text_at
-from context_refresh.state import Ledger
-from context_refresh.store.conversation import Conversation, StateError
+from context_refresh.door import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
 
 _GREEN, _ORANGE = "32", "38;5;208"
-_TIERS = (("STM", "short_term"), ("WM", "working"), ("LTM", "long_term"))
 _LARGEST_INPUT = 1024 * 1024
+_LEDGER_FORMAT = 2
 
 
 def status_line(payload: object, session: str = "", short: bool = False) -> str:
-    session = session or text_at(payload, "session_id")
-    conversation = Conversation(session, bare.conversation_folder(session) if session else "")
+    given: dict[str, Any] = payload if isinstance(payload, dict) else {}
     try:
-        conversation.load()
-        return _describe(conversation.ledger, payload, short)
-    except (StateError, TypeError, AttributeError):
+        folder = bare.conversation_folder(session or str(given.get("session_id")))
+        window = given.get("context_window")
+        tokens = window.get("total_input_tokens") if isinstance(window, dict) else 0
+        return _describe(folder, _read_ledger(folder), tokens, short)
+    except Exception:
         return f"{_coloured('○', _ORANGE)} context-refresh: state not readable"
 
 
-def _describe(ledger: Ledger, payload: object, short: bool) -> str:
-    if not ledger.enabled:
+def _read_ledger(folder: str) -> "Any":
+    ledger = files.parse(files.read(f"{folder}/ledger.json"))
+    if isinstance(ledger, dict) and ledger.get("format") == _LEDGER_FORMAT:
+        return ledger
+    from context_refresh.store.conversation import in_present_format
+
+    return in_present_format(folder)
+
+
+def _describe(folder: str, ledger: "Any", tokens: object, short: bool) -> str:
+    glance, agent = ledger["glance"], ledger["agents"]["main"]
+    if not glance.get("enabled", True):
         return "context-refresh is off"
-    agent = ledger.main
-    left = max(1, ledger.next_refresh_at - ledger.interactions) if ledger.next_refresh_at else 0
-    is_due = not agent.started or bool(agent.pending or agent.outbox) or left == 1
+    counts = files.read_tally(folder, "main", agent["hooks"].get("serial")) or agent["clocks"]
+    upcoming, box = glance.get("next_refresh_at"), agent["outbox"]
+    left = max(1, upcoming - counts["prompts"]) if upcoming else 0
+    parts = sum(len(queued["parts"]) - queued.get("taken", 0) for queued in box["queue"])
+    has_started = agent["window"] != "new"
+    is_due = not has_started or box["pending"] or parts > counts.get("taken", 0) or left == 1
     dot = _coloured("○", _ORANGE) if is_due else _coloured("●", _GREEN)
-    refresh = f"refresh in {left}" if left else "clocks off" if agent.started else "refresh due"
+    refresh = f"refresh in {left}" if left else "clocks off" if has_started else "refresh due"
     if short:
         return f"{dot} {refresh}"
 
-    limit = ledger.compression_trigger
-    counts = [f"{label}: {ledger.memory_counts.get(tier, 0)}" for label, tier in _TIERS if limit]
-    messages = f"CTX: {agent.messages} msgs"
-    fields = [
-        *counts,
-        _coloured(messages, _ORANGE) if 0 < limit < agent.messages else messages,
-        refresh,
-    ]
-    if tokens := number_at(payload, "context_window", "total_input_tokens") or agent.context:
-        fields.append(f"{tokens / 1000:.1f}k tokens" if tokens >= 1000 else f"{tokens} tokens")
+    messages = f"CTX: {counts['messages']:d} msgs"
+    is_many = 0 < glance.get("message_limit", 0) < counts["messages"]
+    fields = [f"{label}: {figure:d}" for label, figure in glance.get("figures", {}).items()]
+    fields += [_coloured(messages, _ORANGE) if is_many else messages, refresh]
+    if size := (tokens if isinstance(tokens, int) else 0) or counts["context"]:
+        fields.append(f"{size / 1000:.1f}k tokens" if size >= 1000 else f"{size} tokens")
     return f"{dot} {' │ '.join(fields)}"
 
 
 def _coloured(text: str, colour: str) -> str:
-    return text if os.environ.get("NO_COLOR", "") else f"\x1b[{colour}m{text}\x1b[0m"
+    return text if bare.variable("NO_COLOR") else f"\x1b[{colour}m{text}\x1b[0m"
 
 
 def read_input() -> object:
     try:
-        return read_json(sys.stdin.buffer.read(_LARGEST_INPUT))
-    except (OSError, ValueError):
+        return files.parse(sys.stdin.buffer.read(_LARGEST_INPUT))
+    except OSError:
         return None
 
 
 def _give_up() -> None:
     time.sleep(5)
-    os._exit(0)
+    bare.system._exit(0)
 
 
-def main() -> NoReturn:
-    _thread.start_new_thread(_give_up, ())
-    line = status_line(read_input(), short=sys.argv[2] == "short")
-    os.write(1, f"{line}\n".encode())
-    os._exit(0)
+def main() -> "NoReturn":
+    if not bare.is_disabled():
+        _thread.start_new_thread(_give_up, ())
+        line = status_line(read_input(), short=sys.argv[2] == "short")
+        bare.system.write(1, f"{line}\n".encode())
+    bare.system._exit(0)

@@ -8,6 +8,8 @@ import pytest
 from tests.rig.chat import collect, commands_for
 from tests.rig.rules import assert_each_once, write_rules
 
+pytestmark = pytest.mark.real_hooks
+
 RULE = "migrations: reversible"
 SECRET = "hunter2"
 

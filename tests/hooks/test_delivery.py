@@ -50,6 +50,7 @@ def test_a_budget_above_what_the_host_carries_is_lowered_with_a_warning(project)
 
 
 @pytest.mark.native
+@pytest.mark.real_hooks
 def test_64_hooks_at_once_count_64(project):
     chat = project.start_chat()
     payloads = [chat.payload("UserPromptSubmit", prompt=f"go on {n}") for n in range(64)]
@@ -110,6 +111,6 @@ def test_a_clock_that_jumps_and_a_night_of_sleep_cause_no_refresh(project):
     ledger = next(project.state.glob("conversations/*/ledger.json"))
     for jump in (-10 * 3600, 10 * 3600):
         stored = json.loads(ledger.read_text())
-        stored["main"]["last_event"] = time.time() + jump
+        stored["agents"]["main"]["clocks"]["last_event"] = time.time() + jump
         ledger.write_text(json.dumps(stored))
         assert not chat.prompt().parts

@@ -11,7 +11,7 @@ from tests.rig.chat import HOOK_PYTHON, PLUGIN, Chat, collect, commands_for, fee
 from tests.rig.rules import assert_each_once, write_rules
 from tests.rig.shells import POWERSHELL_ENV, SHELLS, runner_for
 
-pytestmark = pytest.mark.posix
+pytestmark = [pytest.mark.posix, pytest.mark.real_hooks]
 RULE = "migrations: reversible"
 POSIX_SHELLS = [name for name in SHELLS if name != "pwsh"]
 # As release 0.1 wrote them. A running host keeps them, and a settings file may for good.

@@ -258,6 +258,15 @@ def test_a_hook_that_another_agent_wakes_does_not_count_the_prompt_again(project
     assert project.json("status")["interaction_count"] == 1
 
 
+def is_locked(path):
+    with path.open("r+b") as file:
+        try:
+            os.lockf(file.fileno(), os.F_TEST, 0)
+        except OSError:
+            return True
+    return False
+
+
 def fill(descriptor):
     os.set_blocking(descriptor, False)
     for size in (4096, 1):
@@ -277,7 +286,8 @@ def test_a_hook_killed_with_the_lock_and_its_part_in_hand_loses_nothing(
     reader, writer = os.pipe()
     fill(writer)
     with feed(chat.spawn(commands_for(PROMPT)[2], stdout=writer), chat.payload(**REQUEST)) as stuck:
-        while not list(project.state.glob("conversations/*/.ledger.json.draft")):
+        (lock,) = project.state.glob("conversations/*/lock")
+        while not (is_locked(lock) and (earlier or lock.with_name(".ledger.json.draft").exists())):
             assert stuck.poll() is None
             time.sleep(0.01)
         stuck.kill()
@@ -304,6 +314,7 @@ def test_the_state_folders_clock_changes_nothing(chat, lines, project, days):
     assert_each_once(lines, chat.start("clear").to_model)
 
 
+@pytest.mark.real_hooks
 def test_python_started_directly_heeds_what_the_launchers_do(project):
     project.runner = without_a_shell
     chat = project.start_chat()

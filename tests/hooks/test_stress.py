@@ -11,7 +11,7 @@ from benchmarks.stress import Run
 from tests.rig import chat as rig
 from tests.rig.rules import assert_each_once, write_rules
 
-pytestmark = pytest.mark.posix
+pytestmark = [pytest.mark.posix, pytest.mark.real_hooks]
 
 
 def under_limits(monkeypatch, project, limits):

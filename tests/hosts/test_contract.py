@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from context_refresh import hosts
+from context_refresh.events import BeforeTool
 from context_refresh.setups import codex, copilot
 from tests.hosts.dialects import DIALECTS, Copilot, Cursor, Gemini, VSCode, commands_in
 from tests.rig.chat import PLUGIN
@@ -190,5 +191,6 @@ def test_fields_of_any_shape_give_an_event_or_none(row, kind):
     row = {"type": kind, "hook_event_name": kind, **row}
     for adapter in map(hosts.load, hosts.HOSTS):
         event = adapter.read_event(row, "after_tools")
-        assert event is None or all(isinstance(call.input, dict) for call in event.calls)
+        calls = [event.call] if isinstance(event, BeforeTool) else getattr(event, "calls", ())
+        assert all(isinstance(call.input, dict) for call in calls)
         assert all(isinstance(entry.text, str) for entry in adapter.read_row(row))

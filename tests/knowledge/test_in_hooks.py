@@ -219,8 +219,8 @@ def test_a_hundred_packs_add_a_bounded_number_of_watched_paths(project):
             project.write(f".claude/knowledge/p{number}/{name}.md", text)
     chat = project.start_chat()
     assert "<99e>" in chat.prompt("explain topic99e").to_model
-    (catalog,) = project.state.glob("conversations/*/catalog-*.json")
-    watched = [path for path in json.loads(catalog.read_text())["watched"] if "/knowledge/" in path]
+    (alarm,) = project.state.glob("conversations/*/alarm-main.json")
+    watched = [path for path in json.loads(alarm.read_text())["stamps"] if "/knowledge/" in path]
     assert len(watched) < 210
     project.write(".claude/knowledge/p99/e.md", "## Topic99e\nEDITED\n")
     assert "EDITED" in chat.prompt().to_model

@@ -13,6 +13,7 @@ from context_refresh.disk.reader import Reader
 from context_refresh.sources.knowledge.conditions import evaluate
 from context_refresh.sources.knowledge.cues import is_cued
 from context_refresh.sources.knowledge.library import Library
+from context_refresh.sources.knowledge.tier import TIER
 
 seeded = settings(
     derandomize=True,
@@ -90,7 +91,7 @@ def test_any_run_of_tasks_and_then_level_3_sends_each_line_once(shop):
             sent += library.for_task(prompt, held)
             held.update((item.name, item.version) for item in sent)
             assert library.for_task(prompt, held) == []
-        sent += [item for item in library.for_request("ops 3", held) if item.tier == "knowledge"]
+        sent += [item for item in library.for_request("ops 3", held) if item.tier is TIER]
         present = {item.name: item.text for item in library.survey([item.name for item in sent])}
         assert present == {item.name: item.text for item in sent}
         # A section that follows one of its own subsections is sent without it.

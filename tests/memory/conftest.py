@@ -2,7 +2,7 @@ import pytest
 
 from context_refresh.config.settings import Settings
 from context_refresh.disk import pathnames
-from context_refresh.model import Entry, ToolCall
+from context_refresh.model import Entry, EntryKind, ToolCall
 from context_refresh.sources.memory.brief import analysis_of
 from context_refresh.sources.memory.conversation import Memory
 
@@ -19,7 +19,7 @@ class Talk:
         return Memory(self.checkout, self.session, self.settings, self.now)
 
     def add(self, kind, **fields):
-        self.entries.append(Entry(kind=kind, end=len(self.entries) + 1, **fields))
+        self.entries.append(Entry(EntryKind(kind), end=len(self.entries) + 1, **fields))
         return len(self.entries)
 
     def say(self, *prompts):

@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from context_refresh.config.settings import Settings
-from context_refresh.model import Entry
+from context_refresh.model import Entry, EntryKind
 from context_refresh.sources.memory import grammar_words
-from context_refresh.sources.memory.cues import pins_in, worth_capturing
+from context_refresh.sources.memory.cues import worth_capturing
 from context_refresh.sources.memory.learning import learn
 from context_refresh.sources.memory.nodes import Notebook
+from context_refresh.sources.memory.speech import pins_in
 
 
 def cases(name):
@@ -20,7 +21,7 @@ def cases(name):
 
 def kept(*prompts):
     notebook = Notebook("one", [], 1, 0)
-    entries = [Entry(kind="prompt", text=text, end=end) for end, text in enumerate(prompts, 1)]
+    entries = [Entry(EntryKind.PROMPT, text=text, end=end) for end, text in enumerate(prompts, 1)]
     learn(notebook, entries, Settings(), "/shop")
     return [node.content for node in notebook.of("instruction")]
 

@@ -9,7 +9,7 @@ import pytest
 from context_refresh.config.project import find_project
 from context_refresh.config.settings import Settings
 from context_refresh.disk import pathnames, spelling
-from context_refresh.model import Entry
+from context_refresh.model import Entry, EntryKind
 from context_refresh.parsers.globs import covers
 from context_refresh.sources.memory.conversation import Memory
 from context_refresh.sources.memory.location import database_path
@@ -113,7 +113,7 @@ def test_a_lone_file_keeps_its_ids_and_the_users_files_beside_it_stay(top, lenie
 @pytest.mark.parametrize("further", [STORED, OTHERS[0]])
 def test_of_a_conversation_in_both_files_the_longer_record_is_kept(top, lenient, further):
     said = ["Add a cart page.", "Never touch the billing tables.", "Always run the linter."]
-    rows = [Entry(kind="prompt", text=text, end=end) for end, text in enumerate(said, 1)]
+    rows = [Entry(EntryKind.PROMPT, text=text, end=end) for end, text in enumerate(said, 1)]
     for name in (STORED, OTHERS[0]):
         with memory_of(f"{top}/{name}") as memory:
             memory.capture(lambda at, name=name: rows if name == further else rows[:2])

@@ -156,6 +156,7 @@ def test_after_5000_prompts_the_limits_hold_and_every_pin_is_there(project):
 
 
 @pytest.mark.native
+@pytest.mark.real_hooks
 def test_8_writers_and_200_kills_leave_a_sound_database_with_every_confirmed_pin(project):
     project.configure(core=False, memory={"maxLongTermItems": 1000})
 

@@ -11,10 +11,11 @@ from context_refresh import hosts
 from context_refresh.config.settings import Settings
 from context_refresh.disk.fileio import decode
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import Traits, make_item
+from context_refresh.model import Item, Traits
 from context_refresh.render.pack import Order, most_parts, pack
 from context_refresh.render.parts import text_of
-from context_refresh.schedule.moment import intent_of
+from context_refresh.sources.rules.tiers import PROJECT
+from context_refresh.text.intents import Intent, read_intent
 from context_refresh.text.strings import count_tokens
 from context_refresh.text.words import mentions, searchable
 
@@ -55,9 +56,7 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding):
 @given(st.lists(LINES, min_size=1, max_size=8), st.integers(1, 3000), st.booleans())
 def test_a_delivery_fits_names_everything_and_cuts_nothing_silently(files, budget, counts_bytes):
     items = [
-        make_item(
-            "project", f"f{n}.md", "\n".join(f"{n}.{i} {c * k}" for i, (c, k) in enumerate(lines))
-        )
+        Item(PROJECT, f"f{n}.md", "\n".join(f"{n}.{i} {c * k}" for i, (c, k) in enumerate(lines)))
         for n, lines in enumerate(files)
     ]
     traits = Traits(parts=5, part_size=2000, counts_bytes=counts_bytes)
@@ -90,7 +89,7 @@ def test_a_transcript_reads_the_same_in_increments_whatever_its_rows(rows, junk,
 
 @given(st.text(st.characters(exclude_characters='`~"')))
 def test_nothing_inside_a_code_fence_is_a_request(text):
-    assert intent_of(f"```\n{text}\nrefresh context\n```") == ""
+    assert read_intent(f"```\n{text}\nrefresh context\n```") is Intent.NONE
 
 
 @given(

@@ -1,16 +1,20 @@
 """Laws of the scheduler, checked on the engine with its ledger in memory."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from context_refresh import hosts
-from context_refresh.engine.loop import handle
-from context_refresh.engine.scene import Scene
-from context_refresh.model import Event, ToolCall
+from context_refresh.core.ledger import Ledger, clone
+from context_refresh.core.step import step
+from context_refresh.events import AfterTools, How, Notification, Origin, Prompt, Start
+from context_refresh.model import ToolCall
+from context_refresh.runtime.engine import Engine
 from context_refresh.store.conversation import Conversation
+from context_refresh.store.records import from_json, to_json
 from tests.rig.chat import Project
 
 STEPS = st.lists(
@@ -37,20 +41,30 @@ class Run:
         self.project.rule("rule.md", f"Version {self.edits}.")
 
     def step(self, kind, calls=0, seconds=0):
-        fields = {
-            "start": {"kind": "start", "source": "startup"},
-            "compact": {"kind": "start", "source": "compact"},
-            "resume": {"kind": "start", "source": "resume"},
-            "prompt": {"kind": "prompt", "prompt": "go on", "from_user": True},
-            "ask": {"kind": "prompt", "prompt": "refresh context", "from_user": True},
-            "notification": {"kind": "prompt", "prompt": "refresh context"},
-            "calls": {"kind": "after_tools", "calls": [ToolCall(name="Glob", input={})] * calls},
+        place = self.project.root.as_posix()
+        origin = Origin("run", folder=place, can_inject=True)
+        event = {
+            "start": Start(origin, How.STARTUP),
+            "compact": Start(origin, How.COMPACT),
+            "resume": Start(origin, How.RESUME),
+            "prompt": Prompt(origin, "go on"),
+            "ask": Prompt(origin, "refresh context"),
+            "notification": Notification(origin),
+            "calls": AfterTools(origin, [ToolCall("Glob", {})] * calls),
         }[kind]
         self.now += seconds
-        event = Event(**fields, session="run", folder=self.project.root.as_posix(), can_inject=True)
-        scene = Scene(event, hosts.load("claude"), self.conversation, self.now)
-        scene.overrides = self.overrides
-        return "\n".join(handle(scene, for_all_hooks=True).parts)
+        before = clone(ledger := self.conversation.ledger)
+        engine = Engine(hosts.load("claude"), self.conversation, self.adjust)
+        outcome = engine.handle(event, self.now)
+        assert ledger == before  # the step is pure
+        assert step(ledger, outcome.facts) == (self.conversation.ledger, outcome.plan)
+        sent = "\n".join(engine.take_all(outcome))
+        stored = to_json(self.conversation.ledger)
+        assert to_json(from_json(Ledger, stored)) == stored
+        return sent
+
+    def adjust(self, settings):
+        return replace(settings, **self.overrides)
 
 
 @settings(max_examples=60)

@@ -16,7 +16,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from context_refresh.ledger.siblings import is_idle
+from context_refresh.door.siblings import is_idle
+from tests.rig.in_process import run_hook
 from tests.rig.network import clean_path
 
 PLUGIN = Path(__file__).resolve().parents[2]
@@ -32,6 +33,7 @@ class Answer:
     parts: list[str] = field(default_factory=list)
     shown: str = ""
     held: str = ""  # the reason, if the tool call was held
+    task: str = ""  # what a subagent is to be told, if the hook changed that
 
     @property
     def to_model(self):
@@ -41,12 +43,13 @@ class Answer:
 class Project:
     """A git project with a throwaway home and state folder."""
 
-    def __init__(self, folder, name="project"):
+    def __init__(self, folder, name="project", in_process=False):
         self.root, self.home = folder / name, folder / "home"
         self.state, self.data = folder / "state", folder / "data"
         for made in (self.root / ".git", self.home):
             made.mkdir(parents=True, exist_ok=True)
         self.write(".git/HEAD", "ref: refs/heads/main\n")
+        self.in_process, self.with_door = in_process, True
         self.runner = without_a_shell if os.name == "nt" else in_sh  # from a command to its argv
         self.env = {
             **{name: os.environ[name] for name in ("SYSTEMROOT", "OS") if name in os.environ},
@@ -104,9 +107,13 @@ def in_sh(command):
     return [SHELL, "-c", command]
 
 
+def arguments_of(command):
+    return re.search(r"set -- (\w+ \w+ \w+);", command)[1].split()
+
+
 def without_a_shell(command):
     """Start a command's Python directly, as the hooks do that `install` writes on Windows."""
-    arguments = re.search(r"set -- (\w+ \w+ \w+);", command)[1].split()
+    arguments = arguments_of(command)
     return [HOOK_PYTHON, "-I", "-S", "-X", "utf8", "-c", START, str(PLUGIN / "hooks"), *arguments]
 
 
@@ -147,6 +154,9 @@ class Chat:
 
     def send(self, event, data, tool=""):
         """Run an event's hooks side by side on these bytes."""
+        if self.project.in_process:
+            hooks = map(arguments_of, commands_for(event, tool))
+            return answer_from([run_hook(h, data, self.env, self.project.with_door) for h in hooks])
         return collect([feed(hook, data) for hook in self.launch(event, tool)])
 
     def in_turn(self, order, event, **fields):
@@ -232,13 +242,16 @@ class Chat:
         return self.start("compact")
 
     def subagent(self, task="Do the subtask.", kind="general-purpose"):
-        self.before("Agent", prompt=task, subagent_type=kind)
+        """Start one. Its `opening` has all of our text in its first request."""
+        call = self.before("Agent", prompt=task, subagent_type=kind)
         child = Chat(self.project, self.folder, self.session)
         child.agent, child.turn = {"agent_id": uuid.uuid4().hex[:17], "agent_type": kind}, self.turn
         name = f"{self.session}/subagents/agent-{child.agent['agent_id']}.jsonl"
         child.transcript = self.project.home / name
-        child.add_row("user", message={"content": task})
+        child.add_row("user", message={"content": call.task or task})
         child.opening = child.event("SubagentStart")
+        child.opening.parts += filter(None, [call.task.removeprefix(task).lstrip()])
+        child.opening.shown += call.shown
         return child
 
 
@@ -259,16 +272,22 @@ def output_of(hook):
 
 def collect(hooks):
     """Read an event's hooks side by side, and check what every hook owes the host."""
-    answer = Answer()
     with ThreadPoolExecutor(len(hooks)) as pool:
         outputs = list(pool.map(output_of, hooks))
-    for hook, (printed, complaint) in zip(hooks, outputs):
+    for hook, (_, complaint) in zip(hooks, outputs):
         assert (hook.wait(), complaint) == (0, b"")
+    return answer_from([printed for printed, _ in outputs])
+
+
+def answer_from(outputs):
+    answer = Answer()
+    for printed in outputs:
         reply = json.loads(printed or "{}")
         answer.shown += reply.get("systemMessage", "")
         output = reply.get("hookSpecificOutput", {})
         assert output.get("permissionDecision", "deny") == "deny"
         answer.held += output.get("permissionDecisionReason", "")
+        answer.task += output.get("updatedInput", {}).get("prompt", "")
         if text := output.get("additionalContext"):
             assert len(text.encode("utf-16-le", "replace")) <= 20_000
             answer.parts.append(text)

@@ -13,6 +13,7 @@ from context_refresh.cli import common
 from context_refresh.cli.saving import save_like_before
 from context_refresh.config import keys
 from context_refresh.config.load import Loaded, load_settings, parse, shown_path
+from context_refresh.config.settings import BY_NAME, KEYS, nearest
 from context_refresh.disk import places
 from context_refresh.disk.reader import Reader, UnreadableError
 from context_refresh.model import Project
@@ -39,7 +40,7 @@ def config(name: str | None, value: str | None, scope: str, folder: Path, as_jso
     A list is written as JSON or with commas: `config include cursor,docs/*.md`.
     """
     project = common.project_at(folder)
-    chosen = [_key_named(name)] if name else list(keys.KEYS)
+    chosen = [_key_named(name)] if name else list(KEYS)
     if value is not None:
         _set(project, scope, chosen[0], _checked(chosen[0], value))
     loaded = load_settings(project, Reader([project.root, project.checkout]))
@@ -60,9 +61,9 @@ def _setting(loaded: Loaded, key: keys.Key) -> dict[str, Any]:
 
 def _key_named(name: str) -> keys.Key:
     wanted = keys.plain(name).removeprefix("context.")
-    if key := keys.BY_NAME.get(wanted) or keys.BY_NAME.get(f"periodicrefresh.{wanted}"):
+    if key := BY_NAME.get(wanted) or BY_NAME.get(f"periodicrefresh.{wanted}"):
         return key
-    meant = keys.nearest(wanted, cutoff=0.6)
+    meant = nearest(wanted, cutoff=0.6)
     hint = f"did you mean {meant.name}?" if meant else "`context-refresh config` lists them."
     raise click.UsageError(f"{name} is not a setting; {hint}")
 

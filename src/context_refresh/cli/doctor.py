@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -14,14 +14,14 @@ import yaml
 from context_refresh.cli import install
 from context_refresh.cli.common import json_option, print_json, project_option, say
 from context_refresh.cli.programs import direct_python, find_program, run_program
-from context_refresh.cli.survey import formats_not_included, survey
-from context_refresh.config import keys
+from context_refresh.cli.survey import Survey, formats_not_included, survey
 from context_refresh.config.load import load_settings
+from context_refresh.config.settings import KEYS
 from context_refresh.disk import bare, pathnames, places
 from context_refresh.disk.reader import Reader
-from context_refresh.engine.scene import Scene
-from context_refresh.model import Item, Problem, Project
+from context_refresh.model import Activation, Item, Problem, Project
 from context_refresh.sources.knowledge.library import Library
+from context_refresh.sources.rules.tiers import PROJECT, USER
 from context_refresh.text.strings import counted, one_line
 
 _NO_FIX = "none is needed; quoting the value would mend it"
@@ -36,13 +36,21 @@ def doctor(folder: Path, as_json: bool) -> None:
 
     Exits 1 if it finds a problem; advice alone leaves the status at 0.
     """
-    scene = survey(folder)
-    project = scene.catalog.project
+    surveyed = survey(folder)
+    project = surveyed.catalog.project
     installed = install.installed_hosts(project)
-    errors = [*scene.catalog.problems, *_python(project), *_state()]
+    errors = [*surveyed.catalog.problems, *_python(project), *_state()]
     errors += install.check_installs(project)
-    advice = [*_switched_off(scene, installed), *_settings_clashes(scene), *_not_included(scene)]
-    advice += [*_over_budget(scene), *_missing_knowledge(scene), *_yaml_advice(scene.catalog.items)]
+    advice = [
+        *_switched_off(surveyed, installed),
+        *_settings_clashes(surveyed),
+        *_not_included(surveyed),
+    ]
+    advice += [
+        *_over_budget(surveyed),
+        *_missing_knowledge(surveyed),
+        *_yaml_advice(surveyed.catalog.items),
+    ]
     if as_json:
         listed = [{**vars(problem), "severity": "error"} for problem in errors]
         listed += [{**vars(problem), "severity": "advice"} for problem in advice]
@@ -53,7 +61,7 @@ def doctor(folder: Path, as_json: bool) -> None:
                 fix = "" if problem.fix == _NO_FIX else f"\n  Fix: {problem.fix}"
                 say(f"{mark} {problem.file}: {problem.message}{fix}")
         where = f" Installed in: {', '.join(installed)}." if installed else ""
-        checked = counted(len(scene.catalog.items), "item")
+        checked = counted(len(surveyed.catalog.items), "item")
         say(f"Checked {checked}: {counted(len(errors), 'problem')}, {len(advice)} advisory.{where}")
     if errors:
         raise SystemExit(1)
@@ -93,19 +101,19 @@ def _state() -> Iterator[Problem]:
         yield Problem(str(root), f"state can't be written ({error.strerror})", fix)
 
 
-def _switched_off(scene: Scene, installed: list[str]) -> Iterator[Problem]:
-    if os.environ.get("CONTEXT_REFRESH_DISABLE", "") not in ("", "0", "false", "no", "off"):
+def _switched_off(surveyed: Survey, installed: list[str]) -> Iterator[Problem]:
+    if bare.is_disabled():
         yield Problem("CONTEXT_REFRESH_DISABLE", "is set, so every hook is silent", "unset it")
-    if not scene.settings.enabled:
+    if not surveyed.settings.enabled:
         yield Problem("context.enabled", "is false, so the plugin is off", "set it to true")
     if not installed:
         yield Problem("install", "no host has the plugin", "context-refresh install claude")
 
 
-def _settings_clashes(scene: Scene) -> Iterator[Problem]:
-    project = scene.catalog.project
+def _settings_clashes(surveyed: Survey) -> Iterator[Problem]:
+    project = surveyed.catalog.project
     origins = load_settings(project, Reader([project.root, project.checkout])).origins
-    for key in keys.KEYS:
+    for key in KEYS:
         found = origins.get(key.name, [])
         if key.kind != "list" and any(value != found[-1][1] for _, value in found):
             values = " and ".join(f"{json.dumps(value)} in {file}" for file, value in found)
@@ -113,17 +121,19 @@ def _settings_clashes(scene: Scene) -> Iterator[Problem]:
             yield Problem(found[-1][0], message, "remove the one that you don't mean")
 
 
-def _not_included(scene: Scene) -> Iterator[Problem]:
-    for name, files in formats_not_included(scene).items() if scene.settings.enabled else ():
-        wanted = ",".join([*scene.settings.include, name])
+def _not_included(surveyed: Survey) -> Iterator[Problem]:
+    for name, files in formats_not_included(surveyed).items() if surveyed.settings.enabled else ():
+        wanted = ",".join([*surveyed.settings.include, name])
         message = f"{counted(len(files), f'{name} rule file')} not included"
         yield Problem(files[0], message, f"context-refresh config include {wanted}")
 
 
-def _over_budget(scene: Scene) -> Iterator[Problem]:
-    whole = [i for i in scene.catalog.items if i.activation == "always" and not i.same_as]
+def _over_budget(surveyed: Survey) -> Iterator[Problem]:
+    whole = [
+        i for i in surveyed.catalog.items if i.activation is Activation.ALWAYS and not i.same_as
+    ]
     whole = [item for item in whole if not item.outlined]
-    tokens, budget = sum(item.tokens for item in whole), scene.settings.budget
+    tokens, budget = sum(item.tokens for item in whole), surveyed.settings.budget
     if tokens > budget:
         largest = max(whole, key=lambda item: item.tokens)
         message = f"the always-on rules are {tokens:,} tokens, over the budget of {budget:,}"
@@ -131,17 +141,17 @@ def _over_budget(scene: Scene) -> Iterator[Problem]:
         yield Problem(largest.path, f"{message}, so some shrink to outlines", fix)
 
 
-def _missing_knowledge(scene: Scene) -> list[Problem]:
-    project = scene.catalog.project
+def _missing_knowledge(surveyed: Survey) -> list[Problem]:
+    project = surveyed.catalog.project
     reader = Reader([project.root, project.checkout])
     settings = load_settings(project, reader).settings
     return Library(project, settings, reader, "").missing_files() if settings.enabled else []
 
 
-def _yaml_advice(items: list[Item]) -> Iterator[Problem]:
+def _yaml_advice(items: Sequence[Item]) -> Iterator[Problem]:
     first_set: dict[str, tuple[Item, str]] = {}
     for item in items:
-        is_ours = item.tier in ("user", "project") and len(item.text) < _LARGEST_YAML
+        is_ours = item.tier in (USER, PROJECT) and len(item.text) < _LARGEST_YAML
         if not is_ours or not item.path.lower().endswith((".yml", ".yaml")):
             continue
         try:
@@ -154,7 +164,7 @@ def _yaml_advice(items: list[Item]) -> Iterator[Problem]:
             yield Problem(item.path, message, _NO_FIX)
             continue
         leaves = (leaf for document in documents for leaf in _leaves(document, "", set()))
-        for name, value in leaves if item.activation == "always" else ():
+        for name, value in leaves if item.activation is Activation.ALWAYS else ():
             other, its_value = first_set.setdefault(name, (item, value))
             if other is not item and its_value != value:
                 here, there = one_line(value, 40), one_line(its_value, 40)

@@ -19,7 +19,7 @@ from context_refresh.cli.common import (
     session_option,
     warn,
 )
-from context_refresh.model import Item
+from context_refresh.model import REPORT, Item
 from context_refresh.sources.knowledge.levels import Load, Standing
 from context_refresh.sources.knowledge.library import Library
 from context_refresh.sources.knowledge.matching import Match
@@ -125,7 +125,7 @@ def cache(folder: Path, session: str | None, as_json: bool) -> None:
     if conversation:
         ledger = conversation.ledger
         started = datetime.fromtimestamp(ledger.started_at, timezone.utc)
-        names = {*ledger.knowledge, *archive.held_by(ledger.session)}
+        names = {*ledger.given, *ledger.main.versions_in_view()}
         held = {item.name: item.version for item in library.present(names)}
         document["cache"] = {
             "session_id": ledger.session,
@@ -205,13 +205,21 @@ def _load_contract(library: Library, agent: str, task: str) -> list[Item]:
 def _print_items(library: Library, items: list[Item], as_json: bool) -> None:
     tokens = sum(item.tokens for item in items)
     if as_json:
-        fields = ("name", "tier", "path", "tokens", "text")
-        listed = [{field: getattr(item, field) for field in fields} for item in items]
+        listed = [
+            {
+                "name": i.name,
+                "tier": i.tier.name,
+                "path": i.path,
+                "tokens": i.tokens,
+                "text": i.text,
+            }
+            for i in items
+        ]
         loaded = _loaded(library, {item.name: item.version for item in items})
         print_json({"items": listed, "loaded": loaded, "tokens": tokens})
         return
     for item in items:
-        say(item.text if item.tier == "report" else f"--- {item.path}\n{item.text}")
+        say(item.text if item.tier is REPORT else f"--- {item.path}\n{item.text}")
     summary = f"{counted(len(items), 'item')}, about {counted(tokens, 'token')}."
     say(summary if items else "Nothing would be sent.", err=True)
 

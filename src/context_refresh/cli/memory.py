@@ -22,13 +22,11 @@ from context_refresh.cli.common import (
     session_option,
     warn,
 )
-from context_refresh.engine.remember import catch_up, forget_all
-from context_refresh.sources.memory import brief, optimiser, transfer
+from context_refresh.sources.memory import brief, keeper, optimiser, transfer
 from context_refresh.sources.memory.conversation import Memory
 from context_refresh.sources.memory.nodes import TIERS, Node
 from context_refresh.sources.memory.search import listing, search, visible_nodes
 from context_refresh.sources.memory.store import Store, storable
-from context_refresh.store.archive import discard_waiting_text
 from context_refresh.text.masking import mask
 from context_refresh.text.strings import counted, one_line
 
@@ -100,9 +98,7 @@ def forget(what: tuple[str, ...], everything: bool, folder: Path) -> None:
     if bool(what) == everything:
         raise click.UsageError("Give an id, some words, or --all.")
     with _opened(folder) as kept:
-        forgotten = forget_all(kept) if everything else kept.forget(" ".join(what))
-        if forgotten:
-            discard_waiting_text(kept.checkout)
+        forgotten = keeper.forget(kept, None if everything else " ".join(what))
         for text in forgotten:
             say(f"Forgotten: {one_line(text)}")
         if not forgotten and not kept.problems:
@@ -222,7 +218,7 @@ def _opened(folder: Path, session: str | None = None) -> Iterator[Memory]:
     """Give the project's memory, up to date; report its problems at the end, with exit 1."""
     project, settings, _ = open_project(folder)
     found = find_session(project, session) or ""
-    problems = catch_up(project, found, settings) if found else []
+    problems = keeper.catch_up(project, found, settings) if found else []
     with Memory(project.checkout, found, settings, time.time()) as kept:
         kept.problems += problems
         if session and not kept.notebook().position and not kept.problems:

@@ -9,12 +9,13 @@ import click
 
 from context_refresh.cli.common import json_option, print_json, project_option, say, warn
 from context_refresh.cli.survey import host_option, survey
-from context_refresh.model import Item
+from context_refresh.core.facts import is_for
+from context_refresh.events import MAIN
+from context_refresh.model import Activation, Form, Item
 from context_refresh.render import parts as render
 from context_refresh.render.pack import Order, pack
 from context_refresh.reports.status import why_not_yet
 from context_refresh.reports.wording import table
-from context_refresh.schedule.moment import is_for
 from context_refresh.text.strings import count_tokens
 
 
@@ -25,49 +26,60 @@ from context_refresh.text.strings import count_tokens
 @click.option("--text", "as_text", is_flag=True, help="Print the text that the model would get.")
 def preview(folder: Path, host: str, as_json: bool, as_text: bool) -> None:
     """Show what a full refresh would send, and what waits for its moment."""
-    scene = survey(folder, host)
-    items = [item for item in scene.catalog.items if not item.error]
+    surveyed = survey(folder, host)
+    items = [item for item in surveyed.catalog.items if not item.error]
     going = [
         item
         for item in items
-        if item.activation in ("always", "described") and is_for(item, scene.agent)
+        if item.activation in (Activation.ALWAYS, Activation.DESCRIBED) and is_for(item, MAIN, "")
         if not item.same_as
     ]
     order = Order(title="[Context refresh: preview]", intro=render.FULL, number=1, items=going)
-    pieces, parts = pack(order, scene.settings, scene.traits) if going else ([], [])
+    pieces, parts = pack(order, surveyed.settings, surveyed.traits) if going else ([], [])
     forms = {piece.item.name: piece.form for piece in pieces}
     texts = [render.text_of(part) for part in parts]
     tokens = sum(map(count_tokens, texts))
-    warn(scene.catalog.problems)
+    warn(surveyed.catalog.problems)
 
     if as_json:
         listed = [_described(item, forms.get(item.name)) for item in items]
-        print_json({"items": listed, "tokens": tokens, "problems": scene.catalog.problems})
+        print_json({"items": listed, "tokens": tokens, "problems": surveyed.catalog.problems})
     elif as_text:
         say("\n\n".join(texts))
-    elif not scene.settings.enabled:
+    elif not surveyed.settings.enabled:
         say("context-refresh is off here: context.enabled is false.")
     else:
-        rows = [(item.tier, item.path, item.tokens, _when(item, forms)) for item in items]
+        rows = [(item.tier.name, item.path, item.tokens, _when(item, forms)) for item in items]
         say("\n".join(table([("tier", "path", "tokens", "sent"), *rows])))
-        say(
-            f"\nA full refresh is about {tokens:,} tokens; the budget is {scene.settings.budget:,}."
-        )
+        budget = surveyed.settings.budget
+        say(f"\nA full refresh is about {tokens:,} tokens; the budget is {budget:,}.")
 
 
-def _described(item: Item, form: str | None) -> dict[str, Any]:
-    fields = ("name", "tier", "path", "activation", "paths", "tokens", "description", "note")
-    return {**{field: getattr(item, field) for field in fields}, "form": form}
+def _described(item: Item, form: Form | None) -> dict[str, Any]:
+    return {
+        "name": item.name,
+        "tier": item.tier.name,
+        "path": item.path,
+        "activation": item.activation,
+        "paths": item.paths,
+        "tokens": item.tokens,
+        "description": item.description,
+        "note": item.note,
+        "form": form,
+    }
 
 
-def _when(item: Item, forms: dict[str, str]) -> str:
+def _when(item: Item, forms: dict[str, Form]) -> str:
     form = forms.get(item.name)
-    if form == "whole":
+    if form is Form.WHOLE:
         return "always"
     if form:
-        shown = "as an outline" if form == "outline" else "by name"
-        reason = "for the model to open" if item.activation == "described" else "over the budget"
+        shown = "as an outline" if form is Form.OUTLINE else "by name"
+        is_listed = item.activation is Activation.DESCRIBED
+        reason = "for the model to open" if is_listed else "over the budget"
         return f"{shown} ({item.note or reason})"
     if item.same_as:
         return f"no: {item.note}"
-    return f"only to {', '.join(item.agents)}" if item.activation == "always" else why_not_yet(item)
+    if item.activation is Activation.ALWAYS:
+        return f"only to {', '.join(item.agents)}"
+    return why_not_yet(item)

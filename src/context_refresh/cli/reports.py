@@ -5,22 +5,21 @@ from __future__ import annotations
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 
 from context_refresh import hosts
 from context_refresh.cli import common
 from context_refresh.cli.common import json_option, project_option, session_option
-from context_refresh.engine.scene import Scene
-from context_refresh.model import Event
 from context_refresh.reports import wording
-from context_refresh.reports.stats import stats as measure
-from context_refresh.reports.status import status as registry
+from context_refresh.runtime.scanner import Scanner
+from context_refresh.sources.reports import report_on
 from context_refresh.statusline import read_input, status_line
 from context_refresh.store.archive import read_conversation
 
 
-def _scene_of(folder: Path, session: str | None) -> Scene:
+def _report(kind: str, folder: Path, session: str | None) -> dict[str, Any]:
     found = common.find_session(common.project_at(folder), session)
     conversation = read_conversation(found) if found else None
     if conversation is None:
@@ -29,11 +28,10 @@ def _scene_of(folder: Path, session: str | None) -> Scene:
         )
         raise click.ClickException(f"{missing} `context-refresh doctor` checks the install.")
     ledger = conversation.ledger
-    event = Event(kind="end", session=ledger.session)
-    scene = Scene(event, hosts.load(ledger.host), conversation, time.time())
-    scene.agent.folder = scene.agent.folder or ledger.folders[0]
-    scene.scan()
-    return scene
+    host, place = hosts.load(ledger.host), ledger.main.folder or next(iter(ledger.folders), ".")
+    scanner = Scanner(place, host, conversation, time.time())
+    catalog = scanner.catalog(ledger, ledger.subfolders)
+    return report_on(kind, conversation, catalog, scanner.settings, host)
 
 
 @click.command()
@@ -42,7 +40,7 @@ def _scene_of(folder: Path, session: str | None) -> Scene:
 @json_option
 def status(folder: Path, session: str | None, as_json: bool) -> None:
     """Show what a conversation was sent, when, and why the rest was not."""
-    report = registry(_scene_of(folder, session))
+    report = _report("status", folder, session)
     if as_json:
         common.print_json(report)
     else:
@@ -55,7 +53,7 @@ def status(folder: Path, session: str | None, as_json: bool) -> None:
 @json_option
 def stats(folder: Path, session: str | None, as_json: bool) -> None:
     """Show what a conversation's refreshes cost and saved."""
-    report = measure(_scene_of(folder, session))
+    report = _report("stats", folder, session)
     if as_json:
         common.print_json(report)
     else:

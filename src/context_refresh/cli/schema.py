@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from context_refresh.config.keys import KEYS, LARGEST, Key
+from context_refresh.config.keys import LARGEST, Key
 from context_refresh.config.load import Loaded
+from context_refresh.config.settings import KEYS
 
 
 def schema_of(key: Key) -> dict[str, Any]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
@@ -13,19 +14,34 @@ from context_refresh import hosts
 from context_refresh.cli.common import json_option, print_json, project_option, say, warn
 from context_refresh.cli.survey import host_option, survey
 from context_refresh.disk import pathnames
-from context_refresh.engine.loop import handle
-from context_refresh.engine.scene import Scene
+from context_refresh.events import (
+    AfterTools,
+    BeforeTool,
+    Event,
+    How,
+    Origin,
+    Prompt,
+    Start,
+    Stop,
+    is_fresh_start,
+)
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import Entry, Event, Reply, ToolCall
+from context_refresh.model import Entry, EntryKind, ToolCall
 from context_refresh.reports.status import deliveries
 from context_refresh.reports.wording import table, timeline
+from context_refresh.runtime.engine import Engine
 from context_refresh.store.conversation import Conversation
 from context_refresh.text.strings import counted
 
-Step = tuple[float, dict[str, Any]]  # seconds, and an Event's fields
+Step = tuple[float, Event]  # with its time in seconds
 Command = TypeVar("Command", bound=Callable[..., Any])
 _LINES_SHOWN = 70
 _MOST_STEPS = 200_000
+
+
+class Refresh(NamedTuple):
+    notice: str
+    parts: list[str]
 
 
 def _count(name: str, default: int | None, meaning: str) -> Callable[[Command], Command]:
@@ -59,41 +75,39 @@ def simulate(folder: Path, host: str, transcript: Path | None, as_json: bool, **
     if shape["prompts"] is None:
         settings = survey(folder, host).settings
         shape["prompts"] = min(2 * settings.interval * settings.pace + 5, 1000)
+    place = pathnames.absolute(str(folder))
+    origin = Origin("simulation", folder=place, cwd=place, can_inject=True)
     if transcript:
-        steps = _replay(Transcript(adapter, str(transcript)).entries(0))
+        steps = _replay(origin, Transcript(adapter, str(transcript)).entries(0))
     elif shape["prompts"] * (shape["tools_per_prompt"] + 1) > _MOST_STEPS:
         raise click.UsageError(f"That is more than {_MOST_STEPS:,} events; ask for fewer.")
     else:
-        steps = _made_up(**shape)
+        steps = _made_up(origin, **shape)
 
-    conversation = Conversation("simulation")
-    place = pathnames.absolute(str(folder))
-    first_refresh = Reply()
-    for seconds, fields in steps:
-        event = Event(
-            **{"can_inject": True, **fields}, session="simulation", folder=place, cwd=place
-        )
-        scene = Scene(event, adapter, conversation, seconds)
-        scene.overrides = {"memory_enabled": False}
-        scene.traits.keeps_last_delivery = False
-        reply = handle(scene, for_all_hooks=True)
-        if event.source == "startup":
-            warn(scene.catalog.problems)
-        elif reply.parts and not first_refresh.parts:
-            first_refresh = reply
+    conversation = Conversation(origin.session)
+    engine = Engine(adapter, conversation, lambda it: replace(it, memory_enabled=False))
+    engine.traits = engine.traits._replace(keeps_last_delivery=False)
+    first_refresh = Refresh("", [])
+    for seconds, event in steps:
+        outcome = engine.handle(event, seconds)
+        parts = engine.take_all(outcome)
+        if is_fresh_start(event):
+            warn(outcome.facts.catalog.problems)
+        elif parts and not first_refresh.parts:
+            first_refresh = Refresh(outcome.shown, parts)
 
-    prompts = conversation.ledger.interactions
+    prompts = conversation.ledger.main.clocks.prompts
     if transcript and not prompts:
         raise click.ClickException(f"{transcript} holds no prompt; is it a {host} transcript?")
     keys = ("interaction", "trigger", "tokens", "reason")
-    events = [{key: row[key] for key in keys} for row in deliveries(conversation)]
+    events = [{key: getattr(it, key) for key in keys} for it in deliveries(conversation.history())]
     if as_json:
         print_json({"prompts": prompts, "events": events})
     else:
         _print(events, prompts, first_refresh)
 
 
-def _print(events: list[dict[str, Any]], prompts: int, first_refresh: Reply) -> None:
+def _print(events: list[dict[str, Any]], prompts: int, first_refresh: Refresh) -> None:
     if not events:
         say("Nothing would be sent: the plugin is off here, or there are no rules.")
         return
@@ -121,47 +135,51 @@ def _print(events: list[dict[str, Any]], prompts: int, first_refresh: Reply) -> 
 
 
 def _made_up(
-    prompts: int, tools_per_prompt: int, seconds_per_prompt: int, tokens_per_prompt: int
+    origin: Origin,
+    prompts: int,
+    tools_per_prompt: int,
+    seconds_per_prompt: int,
+    tokens_per_prompt: int,
 ) -> Iterator[Step]:
     began = 1.0
-    yield began, {"kind": "start", "source": "startup"}
+    yield began, Start(origin, How.STARTUP)
     share, rest = divmod(tokens_per_prompt, tools_per_prompt + 1)
-    call = ToolCall(name="Bash", input={"command": "true"})
+    calls = [ToolCall("Bash", {"command": "true"})]
     for number in range(1, prompts + 1):
         now = began + number * seconds_per_prompt
-        yield now, {"kind": "prompt", "from_user": True, "added_tokens": share + rest}
+        yield now, Prompt(origin._replace(added_tokens=share + rest), "")
         for _ in range(tools_per_prompt):
-            yield now, {"kind": "after_tools", "calls": [call], "added_tokens": share}
+            yield now, AfterTools(origin._replace(added_tokens=share), calls)
 
 
-def _replay(entries: Iterable[Entry]) -> Iterator[Step]:
+def _replay(origin: Origin, entries: Iterable[Entry]) -> Iterator[Step]:
     now, size, added = 0.0, 0, 0
     running: dict[str, ToolCall] = {}
     batch: list[ToolCall] = []
     for number, entry in enumerate(entries):
         now = _seconds(entry.time) or now or 1.0
-        fields: dict[str, Any] = {}
+        event: Event | None = None
+        carrying = origin._replace(added_tokens=added)
+        mute = carrying._replace(can_inject=False)
         if number == 0:
-            yield now, {"kind": "start", "source": "startup"}
-        if entry.kind == "usage":
+            yield now, Start(origin, How.STARTUP)
+        if entry.kind is EntryKind.USAGE:
             added, size = added + (max(0, entry.tokens - size) if size else 0), entry.tokens
-        elif entry.kind == "prompt":
-            running, batch = {}, []
-            fields = {"kind": "prompt", "prompt": entry.text, "from_user": True}
-        elif entry.kind == "reply":
-            fields = {"kind": "stop", "reply": entry.text, "can_inject": False}
-        elif entry.kind == "compacted":
-            size, fields = 0, {"kind": "start", "source": "compact"}
+        elif entry.kind is EntryKind.PROMPT:
+            running, batch, event = {}, [], Prompt(carrying, entry.text)
+        elif entry.kind is EntryKind.REPLY:
+            event = Stop(mute, entry.text)
+        elif entry.kind is EntryKind.COMPACTED:
+            size, event = 0, Start(carrying, How.COMPACT)
         elif entry.call:
             running[entry.id] = entry.call
-            if entry.call.name != "Agent":
-                fields = {"kind": "before_tool", "calls": [entry.call], "can_inject": False}
-        elif entry.kind == "result" and entry.id in running:
+            event = BeforeTool(mute, entry.call) if entry.call.name != "Agent" else None
+        elif entry.kind is EntryKind.RESULT and entry.id in running:
             batch.append(running.pop(entry.id))
             if not running:
-                fields, batch = {"kind": "after_tools", "calls": batch}, []
-        if fields:
-            yield now, {**fields, "added_tokens": added}
+                event, batch = AfterTools(carrying, batch), []
+        if event:
+            yield now, event
             added = 0
 
 

@@ -7,14 +7,18 @@ import time
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from context_refresh import hosts
+from context_refresh.config.settings import Settings
+from context_refresh.core.facts import Catalog
 from context_refresh.disk import pathnames
 from context_refresh.disk.reader import MAX_WALKED, NEVER_WALKED, Reader
-from context_refresh.engine.scene import Scene
-from context_refresh.model import Event
+from context_refresh.model import Traits
+from context_refresh.runtime.scanner import Scanner
+from context_refresh.runtime.whereabouts import known_folders
 from context_refresh.sources.rules import other_tools
 from context_refresh.store.conversation import Conversation
 
@@ -27,19 +31,20 @@ host_option = click.option(
 )
 
 
-def survey(folder: Path, host: str = hosts.DEFAULT) -> Scene:
-    """Return a scene whose catalog holds every rule of the project."""
-    scene = Scene(Event(kind="start", session=""), hosts.load(host), Conversation(""), time.time())
-    scene.agent.folder = pathnames.absolute(str(folder))
-    scene.scan()
-    project = scene.catalog.project
-    found = _subfolders_with(project.root, scene.catalog.markers)
-    scene.ledger.subfolders = [
-        base for base in found if pathnames.within(project.start, f"{project.root}/{base}") is None
-    ]
-    if scene.ledger.subfolders:
-        scene.scan()
-    return scene
+class Survey(NamedTuple):
+    catalog: Catalog
+    settings: Settings
+    traits: Traits
+
+
+def survey(folder: Path, host: str = hosts.DEFAULT) -> Survey:
+    """Return a catalog that holds every rule of the project."""
+    adapter, conversation = hosts.load(host), Conversation("")
+    scanner = Scanner(pathnames.absolute(str(folder)), adapter, conversation, time.time())
+    catalog = scanner.catalog(conversation.ledger, ())
+    found, known = _subfolders_with(catalog.project.root, catalog.markers), known_folders(catalog)
+    catalog = scanner.catalog(conversation.ledger, [base for base in found if base not in known])
+    return Survey(catalog, scanner.settings, adapter.traits())
 
 
 def _subfolders_with(root: str, markers: Sequence[str]) -> list[str]:
@@ -51,10 +56,10 @@ def _subfolders_with(root: str, markers: Sequence[str]) -> list[str]:
     return [base for base in found if base != "."]
 
 
-def formats_not_included(scene: Scene) -> dict[str, list[str]]:
+def formats_not_included(surveyed: Survey) -> dict[str, list[str]]:
     """Return other tools' rule files that no setting mentions, by `include` name."""
-    root, settings = scene.catalog.project.root, scene.settings
-    known = {item.file for item in scene.catalog.items}
+    root, settings = surveyed.catalog.project.root, surveyed.settings
+    known = {item.file for item in surveyed.catalog.items}
     mentioned = [other_tools.places_of(entry) for entry in (*settings.include, *settings.exclude)]
     found = {}
     for name, places in other_tools.FORMATS.items():

@@ -4,8 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from context_refresh.config import keys
-from context_refresh.config.settings import Settings
+from context_refresh.config.keys import Key, plain
+from context_refresh.config.settings import (
+    BY_NAME,
+    GROUPS,
+    PRESET_FIELDS,
+    PRESETS,
+    SWITCHES,
+    Settings,
+    nearest,
+)
 from context_refresh.disk import pathnames
 from context_refresh.disk.pathnames import from_home
 from context_refresh.disk.reader import Reader, UnreadableError
@@ -26,9 +34,10 @@ class Loaded:
         self.origins: dict[str, list[tuple[str, object]]] = {}  # by Key.name: file and value
         self.problems: list[Problem] = []
         self.settings = Settings()
+        self.off_by_user: set[str] = set()  # fields that no repository can turn on again
         self.is_partial = False  # a whole file could not be used
 
-    def value_of(self, key: keys.Key) -> object:
+    def value_of(self, key: Key) -> object:
         if key.name.startswith("triggers."):
             return self.values.get(key.field, True)
         return getattr(_complete(self.values), key.field)
@@ -81,14 +90,14 @@ def parse(text: str) -> object:
 def _complete(values: dict[str, Any]) -> Settings:
     """Fill in the defaults that follow from other settings."""
     interval = values.get("interval", Settings.interval)
-    preset = keys.PRESETS[values.get("memory_preset", Settings.memory_preset)]
+    preset = PRESETS[values.get("memory_preset", Settings.memory_preset)]
     fields = {
         "tool_calls": 5 * interval,
         "tokens": 3000 * interval,
-        **dict(zip(keys.PRESET_FIELDS, preset)),
+        **dict(zip(PRESET_FIELDS, preset)),
         **{field: value for field, value in values.items() if not field.startswith("trigger_")},
         "cooldown": min(values.get("cooldown", Settings.cooldown), interval),
-        "triggers_off": [name for name in keys.SWITCHES if not values.get(f"trigger_{name}", True)],
+        "triggers_off": [name for name in SWITCHES if not values.get(f"trigger_{name}", True)],
     }
     return Settings(**fields)
 
@@ -119,11 +128,11 @@ class _File:
         if not isinstance(document, dict):
             return self._warn("not a JSON object", 'write it as {"context": {...}}')
         for name, value in document.items():
-            if keys.plain(name) == "context":
+            if plain(name) == "context":
                 self._merge_group("", value)
-            elif keys.plain(name) == "periodicrefresh":
+            elif plain(name) == "periodicrefresh":
                 self._warn(f"{name} has no effect at the top level", 'move it inside "context"')
-            elif isinstance(value, dict) and "periodicrefresh" in map(keys.plain, value):
+            elif isinstance(value, dict) and "periodicrefresh" in map(plain, value):
                 self._suggest(name, "context")
         return None
 
@@ -137,16 +146,16 @@ class _File:
             return
         for written, value in group.items():
             name = prefix + written
-            if keys.plain(name) in keys.BY_NAME:
-                self._merge_value(keys.BY_NAME[keys.plain(name)], value)
-            elif keys.plain(name) in keys.GROUPS:
+            if plain(name) in BY_NAME:
+                self._merge_value(BY_NAME[plain(name)], value)
+            elif plain(name) in GROUPS:
                 self._merge_group(f"{name}.", value)
             elif self.problems < _MOST_PROBLEMS:
                 self._look_for_slip(name, value)
 
     def _look_for_slip(self, name: str, value: object) -> None:
         """Other tools' keys are none of our business; only a near miss of ours is reported."""
-        meant = keys.nearest(name, cutoff=0.7 if "." in name else 0.8)
+        meant = nearest(name, cutoff=0.7 if "." in name else 0.8)
         if meant:
             self._suggest(f"context.{name}", f"context.{meant.name}")
         elif isinstance(value, dict) and "." not in name:
@@ -155,11 +164,11 @@ class _File:
             groups = ("periodicRefresh", "triggers", "memory")
             for group in get_close_matches(name[:80], groups, n=1, cutoff=0.65):
                 self._suggest(f"context.{name}", f"context.{group}")
-        elif keys.plain(name).startswith("triggers."):
-            fix = f"use periodicRefresh for the clocks, or one of {', '.join(keys.SWITCHES)}"
+        elif plain(name).startswith("triggers."):
+            fix = f"use periodicRefresh for the clocks, or one of {', '.join(SWITCHES)}"
             self._warn(f"context.{one_line(name, 60)} is not a switch", fix)
 
-    def _merge_value(self, key: keys.Key, written: object) -> None:
+    def _merge_value(self, key: Key, written: object) -> None:
         values = self.loaded.values
         try:
             value = key.read(written)
@@ -172,9 +181,11 @@ class _File:
             return self._warn(message, "move it to ~/.claude/config.json")
         origins = self.loaded.origins.setdefault(key.name, [])
         if key.field in _ONLY_THE_USER_TURNS_ON:
-            if self.is_users:
-                values[f"user_{key.field}"] = value
-            elif not values.get(f"user_{key.field}", True):
+            if self.is_users and not value:
+                self.loaded.off_by_user.add(key.field)
+            elif self.is_users:
+                self.loaded.off_by_user.discard(key.field)
+            elif key.field in self.loaded.off_by_user:
                 return None
         origins.append((self.name, value))
         if key.field in _ADDED_UP and isinstance(value, list):

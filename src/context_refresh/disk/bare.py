@@ -19,6 +19,10 @@ def variable(name: str) -> str:
     return value.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
+def is_disabled() -> bool:
+    return variable("CONTEXT_REFRESH_DISABLE") not in ("", "0", "false", "no", "off")
+
+
 def state_root() -> str:
     """Return the folder for conversations' state. The launchers find the same one."""
     chosen = variable("CONTEXT_REFRESH_STATE_DIR")
@@ -68,8 +72,37 @@ def private(path: str, flags: int) -> int:
     return system.open(path, flags, 0o600)
 
 
-def lock(descriptor: int) -> None:
-    """Wait for an exclusive lock on the open file; closing it, or dying, releases the lock."""
+def exists(path: str) -> bool:
+    """Tell whether the name is taken, even by a link to nothing."""
+    try:
+        system.lstat(path)
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def is_own(folder: str) -> bool:
+    """In a shared temp folder, another user could have made it. On Windows, that is not shared."""
+    if sys.platform == "win32":
+        return True
+    return {system.stat(folder).st_uid, system.lstat(folder).st_uid} == {system.geteuid()}
+
+
+def make_folder(path: str) -> None:
+    """Create a private folder. `os.makedirs` would leave those above it open to others."""
+    above = path.rpartition("/")[0]
+    if above and not stamp(f"{above}/"):
+        make_folder(above)
+    try:
+        system.mkdir(path, 0o700)
+    except FileExistsError:
+        if system.stat(path).st_mode & 0o170000 != 0o040000:
+            raise
+
+
+def lock(path: str) -> int:
+    """Wait for an exclusive lock on a file. Closing the descriptor, or dying, releases it."""
+    descriptor = private(path, system.O_RDWR | system.O_CREAT)
     if sys.platform == "win32":
         import msvcrt
 
@@ -84,3 +117,4 @@ def lock(descriptor: int) -> None:
                 raise ctypes.WinError() from None
     else:
         system.lockf(descriptor, system.F_LOCK, 0)
+    return descriptor

@@ -78,10 +78,3 @@ def rename(draft: str, path: str) -> None:
 def remove(path: str) -> None:
     with suppress(OSError):
         os.unlink(path)
-
-
-def make_folder(path: str) -> None:
-    """Create a private folder. `os.makedirs` would leave those above it open to others."""
-    if not os.path.isdir(path):
-        for step in reversed(pathnames.upward(path)):
-            os.makedirs(step, 0o700, exist_ok=True)

@@ -6,14 +6,15 @@ import os
 from typing import Any
 
 from context_refresh.disk import fileio, places
-from context_refresh.hosts import cursor
-from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
+from context_refresh.events import MAIN, Event, Origin
+from context_refresh.hosts import cursor, defaults
+from context_refresh.hosts.protocol import Hearing
+from context_refresh.model import Entry, EntryKind, ToolCall, Traits
 from context_refresh.parsers.fields import list_at, number_at, object_at, text_at
 
 NAME = "claude"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 AGENT_VARIABLE = "CLAUDECODE"
-BULK_ROWS: tuple[bytes, ...] = (b'{"type":"api-request',)
 
 KINDS = {
     "SessionStart": "start",
@@ -26,12 +27,34 @@ KINDS = {
     "SessionEnd": "end",
 }
 CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
-_TOOL_NAMES = {"Task": "Agent", "MultiEdit": "Edit", "NotebookEdit": "Edit", "PowerShell": "Bash"}
+_TOOL_NAMES = {
+    "Task": "Agent",
+    "MultiEdit": "Edit",
+    "NotebookEdit": "Edit",
+    "PowerShell": "Bash",
+    "Monitor": "Bash",  # it runs a command, and reports each line of its output
+}
 _NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<system-reminder>")
 _NOT_PROMPTS = (*_NOTIFICATIONS, "<local-command-", "<command-name>", "<bash-", "[Request interr")
 _FAILURES = ("<tool_use_error>", "PreToolUse:", "The user doesn't want")
 _SETTINGS = ("settings.json", "settings.local.json")
 _VIEWERS = ("cat ", "head ", "tail ", "sed -n ", "grep ")
+_SIZES = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+HEARING = Hearing(
+    KINDS,
+    _TOOL_NAMES,
+    batch_key="tool_calls",
+    odd_prompts=_NOTIFICATIONS,
+    bulk_rows=('{"type":"api-request',),
+    waking_marks=('"compact_boundary"',),
+    reply_mark='"assistant"',
+    size_mark='"usage"',
+    size_fields=[f"message.usage.{key}" for key in _SIZES],
+    size_where={"type": "assistant"},
+    turn_marks=('"user"', '"SessionStart"'),
+    result_mark='"tool_use_id"',
+)
 
 
 def traits() -> Traits:
@@ -39,8 +62,8 @@ def traits() -> Traits:
     return Traits(
         parts=5,
         hold_size=48_000,
+        task_room=30_000,
         batches=True,
-        announces_compaction=True,
         keeps_last_delivery=True,
         bare_agents=("Explore", "Plan"),
         forked_agents=("fork",),
@@ -70,44 +93,46 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     agent, transcript = text_at(payload, "agent_id"), text_at(payload, "transcript_path")
     if agent and transcript:
         transcript = f"{transcript.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl"
-    prompt = text_at(payload, "prompt")
     calls = [payload] if kind == "before_tool" else list_at(payload, "tool_calls")
-    return Event(
-        kind=kind,
-        name=name,
+    origin = Origin(
         session=text_at(payload, "session_id"),
-        source=text_at(payload, "source"),
+        name=name,
+        agent=agent or MAIN,
+        agent_type=text_at(payload, "agent_type"),
         folder=os.environ.get("CLAUDE_PROJECT_DIR", "") or text_at(payload, "cwd"),
         cwd=text_at(payload, "cwd"),
         transcript=transcript,
-        agent=agent or MAIN,
-        agent_type=text_at(payload, "agent_type"),
         turn=text_at(payload, "prompt_id"),
-        prompt=prompt,
-        from_user=kind == "prompt" and not prompt.lstrip().startswith(_NOTIFICATIONS),
-        reply=text_at(payload, "last_assistant_message"),
-        calls=[_finished_call(call) for call in calls],
-        context_tokens=number_at(payload, "context_tokens"),
         can_inject=kind in CARRY_TEXT,
+    )
+    return defaults.event_of(
+        kind,
+        origin,
+        source=text_at(payload, "source"),
+        prompt=text_at(payload, "prompt"),
+        notifications=_NOTIFICATIONS,
+        calls=[_finished_call(call) for call in calls],
+        reply=text_at(payload, "last_assistant_message"),
+        context_tokens=number_at(payload, "context_tokens"),
     )
 
 
 def _finished_call(call: object) -> ToolCall:
-    read = _call(text_at(call, "tool_name"), object_at(call, "tool_input"))
-    read.id = text_at(call, "tool_use_id")
-    read.failed = text_at(call, "tool_response").startswith(_FAILURES)
-    return read
+    name, call_id = text_at(call, "tool_name"), text_at(call, "tool_use_id")
+    failed = text_at(call, "tool_response").startswith(_FAILURES)
+    return _call(name, object_at(call, "tool_input"), call_id)._replace(failed=failed)
 
 
-def _call(name: str, given: dict[str, Any]) -> ToolCall:
-    is_powershell = name == "PowerShell"
-    name = _TOOL_NAMES.get(name, name)
+def _call(tool: str, given: dict[str, Any], call_id: str) -> ToolCall:
+    is_powershell = tool == "PowerShell"
+    name = _TOOL_NAMES.get(tool, tool)
     if name == "Agent":
         given = {"subagent_type": "general-purpose", **given}
     path = text_at(given, "file_path") or text_at(given, "notebook_path")
     command = text_at(given, "command")
     views = (
-        not is_powershell
+        tool != "Monitor"
+        and not is_powershell
         and "|" not in command
         and ">" not in command
         and any(step.lstrip().startswith(_VIEWERS) for step in command.split("&&"))
@@ -115,6 +140,7 @@ def _call(name: str, given: dict[str, Any]) -> ToolCall:
     return ToolCall(
         name=name,
         input=given,
+        id=call_id,
         paths=[path] if path else [],
         is_powershell=is_powershell,
         loads_instructions=bool(path) or views,
@@ -130,35 +156,34 @@ def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str
     return reply
 
 
+def write_task(payload: dict[str, Any], task: str, notice: str) -> dict[str, Any]:
+    """With no permissionDecision beside it, a changed input grants nothing."""
+    changed = {**object_at(payload, "tool_input"), "prompt": task}
+    output = {"hookEventName": "PreToolUse", "updatedInput": changed}
+    return {**write_reply("", "", notice, hold=False), "hookSpecificOutput": output}
+
+
 def read_row(row: dict[str, Any]) -> list[Entry]:
     kind = row.get("type")
     if kind == "assistant":
-        return _model_entries(object_at(row, "message"))
+        return _model_entries(row)
     if kind == "user":
         return _user_entries(row)
     if kind == "attachment":
         return _attached_entries(object_at(row, "attachment"))
-    return [Entry(kind="compacted")] if row.get("subtype") == "compact_boundary" else []
+    return [Entry(EntryKind.COMPACTED)] if row.get("subtype") == "compact_boundary" else []
 
 
-def _model_entries(message: dict[str, Any]) -> list[Entry]:
-    usage = object_at(message, "usage")
-    counted = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-    tokens, output = (
-        sum(number_at(usage, key) for key in counted),
-        number_at(usage, "output_tokens"),
-    )
-    entries = []
-    if tokens:
-        response = text_at(message, "id")
-        entries.append(Entry(kind="usage", id=response, tokens=tokens, output_tokens=output))
+def _model_entries(row: dict[str, Any]) -> list[Entry]:
+    message = object_at(row, "message")
+    output = number_at(message, "usage", "output_tokens")
+    entries = defaults.usage(row, HEARING, text_at(message, "id"), output)
     for block in list_at(message, "content"):
         if text_at(block, "type") == "tool_use":
-            call = _call(text_at(block, "name"), object_at(block, "input"))
-            call.id = text_at(block, "id")
-            entries.append(Entry(kind="call", id=call.id, call=call))
+            call = _call(text_at(block, "name"), object_at(block, "input"), text_at(block, "id"))
+            entries.append(Entry(EntryKind.CALL, id=call.id, call=call))
         elif text_at(block, "type") == "text":
-            entries.append(Entry(kind="reply", text=text_at(block, "text")))
+            entries.append(Entry(EntryKind.REPLY, text=text_at(block, "text")))
     return entries
 
 
@@ -166,7 +191,7 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
     message = object_at(row, "message")
     results = [
         Entry(
-            kind="result",
+            EntryKind.RESULT,
             id=text_at(block, "tool_use_id"),
             text=_text_of(block, "content"),
             failed=block.get("is_error") is True,
@@ -187,16 +212,16 @@ def _prompt(text: str, origin: str) -> list[Entry]:
         )
         text = f"{command} {arguments}".strip()
     is_typed = text and origin in ("", "human") and not text.lstrip().startswith(_NOT_PROMPTS)
-    return [Entry(kind="prompt", text=text)] if is_typed else []
+    return [Entry(EntryKind.PROMPT, text=text)] if is_typed else []
 
 
 def _attached_entries(attachment: dict[str, Any]) -> list[Entry]:
     kind = attachment.get("type")
     if kind == "hook_additional_context":
         texts = list_at(attachment, "content")
-        return [Entry(kind="injected", text=text) for text in texts if isinstance(text, str)]
+        return [Entry(EntryKind.INJECTED, text=text) for text in texts if isinstance(text, str)]
     if kind == "nested_memory":
-        return [Entry(kind="loaded", text=text_at(attachment, "path"))]
+        return [Entry(EntryKind.LOADED, text=text_at(attachment, "path"))]
     if kind == "queued_command" and attachment.get("commandMode") == "prompt":
         return _prompt(_text_of(attachment, "prompt"), text_at(attachment, "origin", "kind"))
     return []

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
+from context_refresh.events import MAIN, Event, Origin
 from context_refresh.hosts import defaults
-from context_refresh.model import MAIN, Entry, Event, ToolCall, Traits
-from context_refresh.parsers.fields import number_at, object_at, text_at, value_at
+from context_refresh.hosts.protocol import Hearing
+from context_refresh.model import Entry, EntryKind, ToolCall, Traits
+from context_refresh.parsers.fields import number_at, object_at, text_at
+from context_refresh.text.mark import from_mark
 
 NAME = "copilot"
 SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
 AGENT_VARIABLE = "COPILOT_CLI"
-BULK_ROWS: tuple[bytes, ...] = (b'{"type":"model.', b'{"type":"system.', b'{"type":"hook.start"')
 
 # A payload does not name its event, so the hook's own word for it is all there is.
 KINDS = {
@@ -38,12 +40,29 @@ _TOOL_NAMES = {
     "web_fetch": "WebFetch",
     "web_search": "WebSearch",
     "skill": "Skill",
+    "task": "Agent",
 }
 _NOTIFICATIONS = ("<system_notification>", "<system_reminder>")
 _INVOKED = 'The user explicitly invoked the "/'
 _ROOM_AFTER_A_TOOL = 10_000
 
+HEARING = Hearing(
+    {},
+    defaults.heard_as(_TOOL_NAMES),
+    tool_key="toolName",
+    input_key="toolArgs",
+    reply_key="",
+    odd_prompts=(*_NOTIFICATIONS, _INVOKED),
+    bulk_rows=('{"type":"model.', '{"type":"system.', '{"type":"hook.start"'),
+    waking_marks=('"session.compaction_complete"',),
+    reply_mark='"assistant.message"',
+    size_mark='"conversation-agent"',
+    size_fields=("data.usage.inputTokens",),
+    size_where={"data.usage.interactionType": "conversation-agent", "agentId": None},
+)
+
 branch_point = defaults.no_branch_point
+write_task = defaults.no_task
 subagent_transcripts = defaults.no_subagent_transcripts
 
 
@@ -78,28 +97,27 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     # A subagent's first prompt brings its task, and comes for kinds that have no start event.
     kind = "subagent_start" if agent and hint == "prompt" else hint
     tool = text_at(payload, "toolName")
-    calls = [_call(tool, payload.get("toolArgs"))] if tool else []
-    for call in calls:
-        call.failed = "error" in payload
+    call = _call(tool, payload.get("toolArgs"))._replace(failed="error" in payload)
     source = text_at(payload, "source")
-    transcript = text_at(payload, "transcriptPath")
-    return Event(
-        kind=kind,
-        name=hint,
+    usual = f"{folder()}/session-state/{session}/events.jsonl"
+    origin = Origin(
         session=session,
-        source="startup" if source == "new" else source,
-        folder=text_at(payload, "cwd"),
-        cwd=text_at(payload, "cwd"),
-        transcript=""
-        if agent
-        else transcript or f"{folder()}/session-state/{session}/events.jsonl",
+        name=hint,
         agent=agent or MAIN,
         agent_type=text_at(payload, "agentType"),
-        prompt=prompt,
-        from_user=kind == "prompt" and not prompt.lstrip().startswith(_NOTIFICATIONS),
-        calls=calls,
+        folder=text_at(payload, "cwd"),
+        cwd=text_at(payload, "cwd"),
+        transcript="" if agent else text_at(payload, "transcriptPath") or usual,
         can_inject=hint in ("start", "prompt", "after_tools"),
         room=_ROOM_AFTER_A_TOOL if kind == "after_tools" else 0,
+    )
+    return defaults.event_of(
+        kind,
+        origin,
+        source="startup" if source == "new" else source,
+        prompt=prompt,
+        notifications=_NOTIFICATIONS,
+        calls=[call] if tool else [],
     )
 
 
@@ -117,7 +135,7 @@ def _call(name: str, raw: object, call_id: str = "") -> ToolCall:
     if name == "apply_patch":
         return defaults.patch_call(text_at(given, "input") or text_at(given, "patch"), call_id)
     if name == "task":
-        name, given = "Agent", {**given, "subagent_type": text_at(given, "agent_type")}
+        given = {**given, "subagent_type": text_at(given, "agent_type")}
     return defaults.tool_call(_TOOL_NAMES.get(name, name), given, call_id)
 
 
@@ -135,22 +153,20 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
         return []
     text, call_id = text_at(data, "content"), text_at(data, "toolCallId")
     if kind == "user.message" and data.get("source") in (None, "user"):
-        return [] if text.startswith(_NOTIFICATIONS) else [Entry(kind="prompt", text=text)]
+        return [] if text.startswith(_NOTIFICATIONS) else [Entry(EntryKind.PROMPT, text=text)]
     if kind == "assistant.message" and text:
-        return [Entry(kind="reply", text=text)]
+        return [Entry(EntryKind.REPLY, text=text)]
     if kind == "tool.execution_start":
         call = _call(text_at(data, "toolName"), data.get("arguments"), call_id)
-        return [Entry(kind="call", id=call_id, call=call)]
+        return [Entry(EntryKind.CALL, id=call_id, call=call)]
     if kind == "tool.execution_complete":
         text = text_at(data, "result", "content") or text_at(data, "error", "message")
         failed = not data.get("success") or number_at(data, "shellExecution", "exitCode") != 0
         outcome = text.partition(" Additional guidance from postToolUse")[0]
-        return [Entry(kind="result", id=call_id, text=outcome, failed=failed)]
+        return [Entry(EntryKind.RESULT, id=call_id, text=outcome, failed=failed)]
     if kind == "hook.end" and (text := text_at(data, "output", "additionalContext")):
-        return [Entry(kind="injected", text=text[max(0, text.find("context-refresh delivery ")) :])]
+        return [Entry(EntryKind.INJECTED, text=from_mark(text))]
     if kind == "session.compaction_complete" and data.get("success"):
-        return [Entry(kind="compacted")]
-    if value_at(data, "usage", "interactionType") == "conversation-agent":
-        tokens, output = (number_at(data, "usage", key) for key in ("inputTokens", "outputTokens"))
-        return [Entry(kind="usage", id=text_at(row, "id"), tokens=tokens, output_tokens=output)]
-    return []
+        return [Entry(EntryKind.COMPACTED)]
+    output = number_at(data, "usage", "outputTokens")
+    return defaults.usage(row, HEARING, text_at(row, "id"), output)

@@ -6,14 +6,16 @@ import os
 from typing import Any
 
 from context_refresh.disk import fileio, pathnames
+from context_refresh.door import listening
+from context_refresh.events import Event, Origin
 from context_refresh.hosts import defaults
-from context_refresh.model import Event, Traits
+from context_refresh.hosts.protocol import Hearing
+from context_refresh.model import Traits
 from context_refresh.parsers.fields import list_at, text_at
 
 NAME = "cursor"
 SESSION_VARIABLE = ""
 AGENT_VARIABLE = "CURSOR_AGENT"
-BULK_ROWS: tuple[bytes, ...] = ()
 
 KINDS = {
     "sessionStart": "start",
@@ -25,16 +27,23 @@ KINDS = {
 }
 _TOOL_NAMES = {"Shell": "Bash", "Task": "Agent", "StrReplace": "Edit", "Delete": "Edit"}
 
+HEARING = Hearing(
+    KINDS,
+    defaults.heard_as(_TOOL_NAMES),
+    reply_key="text",
+    sized_keys=("prompt", "text", "tool_output"),
+)
+
 guest = defaults.no_guest
 read_row = defaults.no_entries
 branch_point = defaults.no_branch_point
+write_task = defaults.no_task
 subagent_transcripts = defaults.no_subagent_transcripts
 
 
 def traits() -> Traits:
     return Traits(
         counts_bytes=True,
-        announces_compaction=True,
         instruction_names=(("AGENTS.md",),),
         rule_formats=("cursor",),
     )
@@ -63,21 +72,22 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         return None
     tool, given = text_at(payload, "tool_name"), defaults.arguments(payload.get("tool_input"))
     call = defaults.tool_call(_TOOL_NAMES.get(tool, tool), given, text_at(payload, "tool_use_id"))
-    prompt, reply = text_at(payload, "prompt"), text_at(payload, "text")
-    return Event(
-        kind=kind,
-        name=name,
+    origin = Origin(
         session=text_at(payload, "conversation_id") or text_at(payload, "session_id"),
-        source={"sessionStart": "startup", "preCompact": "compact"}.get(name, ""),
+        name=name,
         folder=_project(payload),
-        cwd=text_at(payload, "cwd") or _project(payload),
+        cwd=text_at(payload, "cwd"),
         turn=text_at(payload, "generation_id"),
-        prompt=prompt,
-        from_user=kind == "prompt",
-        reply=reply,
-        calls=[call] if tool else [],
-        added_tokens=(len(prompt) + len(reply) + len(text_at(payload, "tool_output"))) // 4,
+        added_tokens=listening.growth_in(payload, HEARING.sized_keys),
         can_inject=name in ("sessionStart", "postToolUse"),
+    )
+    return defaults.event_of(
+        kind,
+        origin,
+        source={"sessionStart": "startup", "preCompact": "compact"}.get(name, ""),
+        prompt=text_at(payload, "prompt"),
+        calls=[call] if tool else [],
+        reply=text_at(payload, "text"),
     )
 
 

@@ -3,16 +3,65 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from context_refresh import events
 from context_refresh.disk import pathnames
-from context_refresh.model import Entry, ToolCall
+from context_refresh.door import listening
+from context_refresh.events import MAIN, Event, How, Origin
+from context_refresh.hosts.protocol import Hearing
+from context_refresh.model import Entry, EntryKind, ToolCall
 from context_refresh.parsers.fields import list_at, read_json, text_at
 
 UNCAPPED = 400_000  # for a host that cuts nothing: the budget is then the only limit
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _PATH_KEYS = ("file_path", "filePath", "path", "target_file")
 _FILE_TOOLS = ("Read", "Edit", "Write")
+
+
+def event_of(
+    kind: str,
+    origin: Origin,
+    source: str = "",
+    prompt: str = "",
+    notifications: tuple[str, ...] = (),
+    calls: Sequence[ToolCall] = (),
+    reply: str = "",
+    context_tokens: int = 0,
+) -> Event:
+    """Return the event that a hook's word stands for. `notifications` open the host's prompts."""
+    spoken: Event
+    if prompt.lstrip().startswith(notifications):
+        spoken = events.Notification(origin)
+    else:
+        spoken = (events.Prompt if origin.agent == MAIN else events.Task)(origin, prompt)
+    how = next((how for how in How if how == source), How.UNKNOWN)
+    by_kind: dict[str, Event] = {
+        "start": events.Start(origin, how, context_tokens),
+        "prompt": spoken,
+        "before_tool": events.BeforeTool(origin, calls[0] if calls else ToolCall("", {})),
+        "after_tools": events.AfterTools(origin, calls),
+        "subagent_start": events.SubagentStart(origin, prompt),
+        "stop": events.Stop(origin, reply),
+        "before_compact": events.BeforeCompact(origin),
+        "end": events.End(origin),
+    }
+    return by_kind[kind]
+
+
+def heard_as(names: Mapping[str, str]) -> dict[str, str]:
+    """Return `Hearing.tool_names`, for an adapter that makes its calls with `tool_call`."""
+    shell = "Bash PowerShell" if pathnames.WINDOWS else "Bash"
+    known = {"Bash": "Bash", "apply_patch": "Edit Write", **names}
+    return {name: shell if ours == "Bash" else ours for name, ours in known.items()}
+
+
+def usage(row: dict[str, Any], hearing: Hearing, response: str, output: int) -> list[Entry]:
+    """Return the request's size, if this row gives it, read just as the door reads it."""
+    tokens = listening.size_in(row, hearing.size_fields, hearing.size_where)
+    entry = Entry(EntryKind.USAGE, id=response, tokens=tokens, output_tokens=output)
+    return [entry] if tokens else []
 
 
 def folder_from(variable: str, name: str) -> str:
@@ -57,6 +106,10 @@ def arguments(given: object) -> dict[str, Any]:
         except ValueError:
             return {"input": given}
     return given if isinstance(given, dict) else {}
+
+
+def no_task(payload: dict[str, Any], task: str, notice: str) -> dict[str, Any]:
+    return {}
 
 
 def no_entries(row: dict[str, Any]) -> list[Entry]:

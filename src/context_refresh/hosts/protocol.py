@@ -1,35 +1,67 @@
 """What an adapter module provides."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Optional, Protocol, Union
 
-from typing import Any, Protocol, Union
-
-from context_refresh.model import Entry, Event, Traits
+from context_refresh.events import Event
+from context_refresh.model import Entry, Traits
 
 Output = Union[dict[str, Any], list[dict[str, Any]]]  # a list is printed an object a line
+
+
+class Hearing(NamedTuple):
+    """How the door reads this host, as plain data: it can't afford to load the adapter.
+
+    The door may wake the engine for nothing, but must never sleep through something. A field is
+    named by its keys with dots between; a mark is text to look for in a transcript's row.
+    """
+
+    kinds: Mapping[str, str]  # by hook_event_name; with none, the hook's own word counts
+    tool_names: Mapping[str, str]  # all that the adapter may call each tool, between spaces
+    tool_key: str = "tool_name"
+    input_key: str = "tool_input"
+    batch_key: str = ""  # holds the calls, if the payload is not itself one
+    reply_key: str = "last_assistant_message"
+    odd_prompts: Sequence[str] = ()  # how those start that are not just the user's words
+    sized_keys: Sequence[str] = ()  # whose length stands for growth, where no sizes are reported
+
+    bulk_rows: Sequence[str] = ()  # how the rows start that are not worth parsing
+    waking_marks: Sequence[str] = ()  # of a compaction or a rewind
+    tail_mark: str = ""  # near the transcript's end, it puts in doubt whose event this is
+    reply_mark: str = ""
+    size_mark: str = ""
+    size_fields: Sequence[str] = ()  # add up to a request's size
+    size_where: Mapping[str, Optional[str]] = {}  # what other fields must be, for those to count
+    # Where rows name their parents: the marks of a row that may follow a rewind, and one that
+    # rules it out.
+    turn_marks: Sequence[str] = ()
+    result_mark: str = ""
 
 
 class Host(Protocol):
     NAME: str
     SESSION_VARIABLE: str  # holds the conversation's id in the agent's shell; "" if none does
     AGENT_VARIABLE: str  # set in the agent's shell
-    BULK_ROWS: tuple[bytes, ...]  # how the transcript rows start that are not worth parsing
+    HEARING: Hearing
 
     def traits(self) -> Traits: ...
 
-    def guest(self, payload: dict[str, Any]) -> str | None:
+    def guest(self, payload: dict[str, Any]) -> Optional[str]:
         """Name the other host that is running this one's hooks, if any; "" to ignore it."""
 
-    def read_event(self, payload: dict[str, Any], hint: str) -> Event | None:
+    def read_event(self, payload: dict[str, Any], hint: str) -> Optional[Event]:
         """Translate a payload; None for an event we have no use for. `hint` is the hook's word."""
 
     def write_reply(self, event_name: str, text: str, notice: str, hold: bool) -> Output:
         """Return the hook's output; empty if there is nothing that the host could use."""
 
+    def write_task(self, payload: dict[str, Any], task: str, notice: str) -> Output:
+        """Return the output that gives a subagent this task in place of its call's own."""
+
     def read_row(self, row: dict[str, Any]) -> list[Entry]:
         """Translate one transcript row."""
 
-    def branch_point(self, row: dict[str, Any]) -> tuple[bytes, ...] | None:
+    def branch_point(self, row: dict[str, Any]) -> Optional[tuple[bytes, ...]]:
         """For a row that can follow a rewind, return spellings of its parent row's id field."""
 
     def subagent_transcripts(self, transcript: str) -> list[str]: ...

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from typing import BinaryIO
 
 from context_refresh.disk import bare
 from context_refresh.hosts.protocol import Host
-from context_refresh.model import Entry
+from context_refresh.model import Entry, EntryKind
 from context_refresh.parsers.fields import read_json, text_at
+from context_refresh.parsers.long_rows import shortened
 
-LONGEST_ROW = 1024 * 1024
+LONGEST_ROW = 1024 * 1024  # that is parsed as it stands
 _BLOCK = 64 * 1024
 _FURTHEST_BACK = 64 * 1024 * 1024
 
@@ -22,6 +24,7 @@ class Transcript:
     def __init__(self, host: Host, path: str) -> None:
         self.host = host
         self.path = path
+        self._bulk = tuple(start.encode() for start in host.HEARING.bulk_rows)
         self.offset = 0  # after the last whole row read
 
     def size(self) -> int:
@@ -31,20 +34,39 @@ class Transcript:
             return 0
 
     def entries(self, offset: int, most_bytes: int = -1) -> Iterator[Entry]:
-        """Yield what the rows from `offset` on show, skipping those that are broken or huge."""
+        """Yield what the rows from `offset` on show, skipping those that are broken.
+
+        Past `most_bytes` it stops, but only after an entry, from whose end a reader can go on.
+        """
         self.offset = offset
         try:
             with open(bare.open_file(self.path), "rb", _BLOCK) as file:
                 file.seek(offset)
-                while not 0 <= most_bytes <= self.offset - offset:
-                    line = _next_row(file)
-                    if line is None:
-                        return
+                parsed = 0
+                while (line := self._next_row(file)) is not None:
                     start, self.offset = self.offset, file.tell()
-                    if line.startswith(b"{") and not line.startswith(self.host.BULK_ROWS):
-                        yield from self._read(line, start)
+                    entries = self._read(line, start) if line else []
+                    yield from entries
+                    parsed += len(line)
+                    if entries and 0 <= most_bytes <= parsed:
+                        return
         except (OSError, ValueError):
             return
+
+    def _next_row(self, file: BinaryIO) -> bytes | None:
+        """Return the next row, empty if it is of no use; None if the host is still writing it."""
+        line = file.readline(LONGEST_ROW)
+        is_wanted = line.startswith(b"{") and not line.startswith(self._bulk)
+        if line.endswith(b"\n"):
+            return line if is_wanted else b""
+        if len(line) < LONGEST_ROW:
+            return None
+        rest = _pieces_of_row(file)
+        line = shortened(chain([line], rest)) if is_wanted else b""
+        for _ in rest:
+            pass
+        file.seek(-1, os.SEEK_CUR)
+        return line if file.read(1) == b"\n" else None
 
     def _read(self, line: bytes, start: int) -> list[Entry]:
         try:
@@ -56,10 +78,9 @@ class Transcript:
         if parent is not None and start:
             back_to = self._end_of_row_with(parent, start) if parent else 0
             if 0 <= back_to < start:
-                entries.insert(0, Entry(kind="rewound", back_to=back_to))
-        for entry in entries:
-            entry.end, entry.time = self.offset, text_at(row, "timestamp")
-        return entries
+                entries.insert(0, Entry(EntryKind.REWOUND, back_to=back_to))
+        time = text_at(row, "timestamp")
+        return [entry._replace(end=self.offset, time=time) for entry in entries]
 
     def _end_of_row_with(self, spellings: tuple[bytes, ...], before: int) -> int:
         """Search backward; in a conversation that was not rewound, the first block has it."""
@@ -70,14 +91,14 @@ class Transcript:
                 for spelling in spellings:
                     if (found := block.rfind(spelling)) >= 0:
                         file.seek(start + found)
-                        _next_row(file)
+                        for _ in _pieces_of_row(file):
+                            pass
                         return file.tell()
         return -1
 
 
-def _next_row(file: BinaryIO) -> bytes | None:
-    """Return the next line, empty if it is too long; None if the host is still writing it."""
-    line = piece = file.readline(LONGEST_ROW)
-    while piece and not piece.endswith(b"\n"):
-        line, piece = b"", file.readline(_BLOCK)
-    return line if piece else None
+def _pieces_of_row(file: BinaryIO) -> Iterator[bytes]:
+    while piece := file.readline(_BLOCK):
+        yield piece
+        if piece.endswith(b"\n"):
+            return

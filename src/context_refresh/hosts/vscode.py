@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from context_refresh.door import listening
+from context_refresh.events import MAIN, Event, Origin
 from context_refresh.hosts import claude, defaults
-from context_refresh.model import MAIN, Event, ToolCall, Traits
+from context_refresh.hosts.protocol import Hearing
+from context_refresh.model import ToolCall, Traits
 from context_refresh.parsers.fields import list_at, object_at, text_at
 
 NAME = "vscode"
 SESSION_VARIABLE = AGENT_VARIABLE = ""
-BULK_ROWS: tuple[bytes, ...] = ()
 
 KINDS = {
     "SessionStart": "start",
@@ -32,16 +34,18 @@ _TOOL_NAMES = {
     "insert_edit_into_file": "Edit",
 }
 
+HEARING = Hearing(KINDS, defaults.heard_as(_TOOL_NAMES), sized_keys=("prompt", "tool_response"))
+
 guest = defaults.no_guest
 read_row = defaults.no_entries
 branch_point = defaults.no_branch_point
+write_task = defaults.no_task
 subagent_transcripts = defaults.no_subagent_transcripts
 
 
 def traits() -> Traits:
     return Traits(
         counts_bytes=True,
-        announces_compaction=True,
         instruction_names=(("AGENTS.md", "CLAUDE.md"),),
         rule_formats=("copilot",),
     )
@@ -52,21 +56,23 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     kind = KINDS.get(name)
     if kind is None:
         return None
-    tool, prompt = text_at(payload, "tool_name"), text_at(payload, "prompt")
-    return Event(
-        kind=kind,
-        name=name,
+    tool = text_at(payload, "tool_name")
+    origin = Origin(
         session=text_at(payload, "session_id") or text_at(payload, "sessionId"),
-        source={"SessionStart": "startup", "PreCompact": "compact"}.get(name, ""),
-        folder=text_at(payload, "cwd"),
-        cwd=text_at(payload, "cwd"),
+        name=name,
         agent=text_at(payload, "agent_id") or MAIN,
         agent_type=text_at(payload, "agent_type"),
-        prompt=prompt,
-        from_user=kind == "prompt",
-        calls=[_call(tool, object_at(payload, "tool_input"))] if tool else [],
-        added_tokens=(len(prompt) + len(text_at(payload, "tool_response"))) // 4,
+        folder=text_at(payload, "cwd"),
+        cwd=text_at(payload, "cwd"),
+        added_tokens=listening.growth_in(payload, HEARING.sized_keys),
         can_inject=name in ("SessionStart", "PostToolUse", "SubagentStart"),
+    )
+    return defaults.event_of(
+        kind,
+        origin,
+        source={"SessionStart": "startup", "PreCompact": "compact"}.get(name, ""),
+        prompt=text_at(payload, "prompt"),
+        calls=[_call(tool, object_at(payload, "tool_input"))] if tool else [],
     )
 
 
@@ -77,7 +83,7 @@ def _call(name: str, given: dict[str, Any]) -> ToolCall:
     if call.name == "Edit":
         more = [text_at(change, "filePath") for change in list_at(given, "replacements")]
         more += [path for path in list_at(given, "files") if isinstance(path, str)]
-        call.paths = [*call.paths, *filter(None, more)]
+        return call._replace(paths=[*call.paths, *filter(None, more)])
     return call
 
 

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from context_refresh.model import Item, Record
+from context_refresh.model import Activation, Form, Item, Priority
 from context_refresh.text.strings import count_tokens
 
 SMALLEST_OUTLINE = 60
 LONG_FILE_OUTLINE = 800
-_RANKS = {"low": 0, "normal": 1, "high": 2}
 
 
-class Piece(Record):
+class Piece:
     """An item, and how much of it goes out."""
 
-    item: Item
-    form: str  # whole, outline or name
-    tokens: int
-    text = ""
-    shrunk = False  # by the budget
+    def __init__(self, item: Item, form: Form, tokens: int, text: str = "") -> None:
+        self.item = item
+        self.form = form
+        self.tokens = tokens
+        self.text = text
+        self.shrunk = False  # by the budget
 
 
 def fit(
@@ -34,35 +34,34 @@ def fit(
     room = max(0, budget - sum(piece.tokens for piece in spared))
     _shrink([piece for piece in pieces if not (spared and piece.item.users_own)], room)
     for piece in pieces:
-        if piece.form == "outline":
+        if piece.form is Form.OUTLINE:
             from context_refresh.text.outline import outline
 
             piece.text = outline(piece.item.text, piece.tokens)
             piece.tokens = count_tokens(piece.text)
-            piece.form = "outline" if piece.text.strip() else "name"
+            piece.form = Form.OUTLINE if piece.text.strip() else Form.NAME
     return pieces
 
 
 def _natural(item: Item, in_full: bool) -> Piece:
-    if item.activation == "described" and not in_full:
-        return Piece(item=item, form="name", tokens=0)
+    if item.activation is Activation.DESCRIBED and not in_full:
+        return Piece(item=item, form=Form.NAME, tokens=0)
     if item.outlined and not in_full:
-        return Piece(item=item, form="outline", tokens=LONG_FILE_OUTLINE)
-    return Piece(item=item, form="whole", tokens=item.tokens, text=item.text)
+        return Piece(item=item, form=Form.OUTLINE, tokens=LONG_FILE_OUTLINE)
+    return Piece(item=item, form=Form.WHOLE, tokens=item.tokens, text=item.text)
 
 
-def rank_of(piece: Piece) -> int:
-    return (
-        2
-        if piece.item.users_own and piece.item.priority == "normal"
-        else _RANKS[piece.item.priority]
-    )
+def rank_of(piece: Piece) -> Priority:
+    item = piece.item
+    return Priority.HIGH if item.users_own and item.priority is Priority.NORMAL else item.priority
 
 
 def _shrink(pieces: list[Piece], budget: int) -> None:
     """Serve each priority in turn; within one, keep as many whole as leaves the rest an outline."""
-    for rank in (2, 1, 0):
-        group = [piece for piece in pieces if rank_of(piece) == rank and piece.form != "name"]
+    for rank in reversed(Priority):
+        group = [
+            piece for piece in pieces if rank_of(piece) == rank and piece.form is not Form.NAME
+        ]
         group.sort(key=lambda piece: piece.tokens)
         least = [min(piece.tokens, SMALLEST_OUTLINE) for piece in group]
         reserved = sum(least)
@@ -72,6 +71,6 @@ def _shrink(pieces: list[Piece], budget: int) -> None:
             if piece.tokens > budget - (0 if is_tiny else reserved):
                 piece.shrunk = True
                 share = max(budget // (len(group) - position), SMALLEST_OUTLINE)
-                piece.form = "outline" if share <= budget else "name"
+                piece.form = Form.OUTLINE if share <= budget else Form.NAME
                 piece.text, piece.tokens = "", min(share, piece.tokens) if share <= budget else 0
             budget -= piece.tokens

@@ -2,34 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from context_refresh.model import Item, Record
+from context_refresh.model import Activation, Form, Item, Tier
 from context_refresh.render.fit import Piece
 from context_refresh.text.strings import counted, one_line
 
-_HEADINGS = {
-    "core": "Core context loaded (from plugin):",
-    "user": "User context loaded (from ~/.claude/context/):",
-    "project": "Project context loaded (from .claude/context/):",
-    "native": "Instruction files repeated:",
-    "included": "Included rules loaded:",
-    "knowledge": "Knowledge loaded:",
-    "memory": "Memory restored:",
-}
 _LINES_A_TIER = 15
 
 
-class Notice(Record):
+class Notice(NamedTuple):
     title: str
     pieces: Sequence[Piece]
     unreadable: Sequence[Item] = ()
-    tokens = 0
-    next_refresh = 0
-    parts_left = 0  # that this event can't carry
+    tokens: int = 0
+    parts_left: int = 0  # that this event can't carry
 
     def brief(self) -> str:
-        sent = [piece for piece in self.pieces if piece.form != "name" or piece.shrunk]
+        sent = [piece for piece in self.pieces if piece.form is not Form.NAME or piece.shrunk]
         facts = (
             [f"{counted(len(sent), 'item')}, about {_rounded(self.tokens)} tokens."] if sent else []
         )
@@ -37,10 +28,10 @@ class Notice(Record):
             facts.append(f"Not readable: {_few(self.unreadable)}.")
         return " ".join([self.title, *facts, *self._caveats()])
 
-    def full(self) -> str:
+    def full(self, tiers: Iterable[Tier], next_refresh: int) -> str:
         lines = [self.title, ""]
         counts = []
-        for tier, heading in _HEADINGS.items():
+        for tier in sorted((tier for tier in tiers if tier.heading), key=lambda tier: tier.place):
             loaded = [_line(piece) for piece in self.pieces if piece.item.tier == tier]
             failed = [
                 f"✗ {_short(item)} - {item.error}" for item in self.unreadable if item.tier == tier
@@ -48,24 +39,24 @@ class Notice(Record):
             if len(loaded) > _LINES_A_TIER + 1:
                 loaded[_LINES_A_TIER:] = [f"… and {len(loaded) - _LINES_A_TIER} more"]
             if loaded or failed:
-                lines += [heading, *loaded, *failed[:_LINES_A_TIER], ""]
-            count = sum(p.item.tier == tier and p.form != "name" for p in self.pieces)
-            if count or tier in ("core", "project"):
-                counts.append((count, tier))
+                lines += [tier.heading, *loaded, *failed[:_LINES_A_TIER], ""]
+            count = sum(p.item.tier == tier and p.form is not Form.NAME for p in self.pieces)
+            if count or tier.is_always_counted:
+                counts.append((count, tier.name))
         total = sum(count for count, _ in counts)
         terms = " + ".join(f"{count} {tier}" for count, tier in counts)
         lines += [f"Loaded {terms} = {counted(total, 'context file')} successfully."]
-        upcoming = f" Next refresh at interaction {self.next_refresh}." if self.next_refresh else ""
+        upcoming = f" Next refresh at interaction {next_refresh}." if next_refresh else ""
         return "\n".join(
             [*lines, *self._caveats(), f"About {_rounded(self.tokens)} tokens.{upcoming}"]
         )
 
     def _caveats(self) -> list[str]:
         said = []
-        for form, words in (("outline", "an outline"), ("name", "a name")):
+        for form, words in ((Form.OUTLINE, "an outline"), (Form.NAME, "a name")):
             if shrunk := [p.item for p in self.pieces if p.shrunk and p.form == form]:
                 said.append(f"Over the budget, shrunk to {words}: {_few(shrunk)}.")
-        if long := [p.item for p in self.pieces if p.form == "outline" and not p.shrunk]:
+        if long := [p.item for p in self.pieces if p.form is Form.OUTLINE and not p.shrunk]:
             said.append(f"Long, so outlined: {_few(long)} (alwaysApply: true sends a file whole).")
         if self.parts_left:
             said.append(f"{counted(self.parts_left, 'more part')} to come, with the next steps.")
@@ -80,17 +71,17 @@ def skipped(manual_at: int, next_check: int) -> str:
 
 
 def _line(piece: Piece) -> str:
-    if piece.form == "name":
+    if piece.form is Form.NAME:
         return f"· {_short(piece.item)} - named, not sent"
     item = piece.item
-    about = item.text if item.name.startswith("memory:pin/") else item.description
-    about = "outline" if piece.form == "outline" else one_line(about, 70)
+    is_a_line = not item.tier.has_files and item.activation is Activation.ALWAYS
+    about = item.description or (item.text if is_a_line else "")
+    about = "outline" if piece.form is Form.OUTLINE else one_line(about, 70)
     return f"✓ {_short(piece.item)} - {about}" if about else f"✓ {_short(piece.item)}"
 
 
 def _short(item: Item) -> str:
-    folder = {"user": "~/.claude/context/", "project": ".claude/context/"}.get(item.tier, "")
-    return one_line(item.path.removeprefix(folder))
+    return one_line(item.path.removeprefix(item.tier.folder))
 
 
 def _few(items: Sequence[Item]) -> str:

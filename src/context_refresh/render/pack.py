@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from context_refresh.config.settings import Settings
-from context_refresh.model import Item, Record, Traits
+from context_refresh.model import Item, Traits
 from context_refresh.render import parts as render
 from context_refresh.render.fit import Piece, fit, rank_of
-from context_refresh.state import Part
+from context_refresh.render.parts import Part
 
 _WRAPPER = 700  # characters: the title, the mark and the introduction
 _LABEL = 100  # beside an item's path, globs and description
 
 
-class Order(Record):
+class Order(NamedTuple):
     """What to deliver."""
 
     title: str
@@ -75,5 +76,5 @@ def _as_sent(pieces: list[Piece], order: Order, traits: Traits) -> list[Piece]:
     if traits.parts == 1 or 4 * sum(piece.tokens for piece in pieces) <= traits.part_size:
         return pieces
     return sorted(
-        pieces, key=lambda p: (p.item.name not in order.urgent, -rank_of(p), p.item.tier == "core")
+        pieces, key=lambda p: (p.item.name not in order.urgent, -rank_of(p), p.item.tier.is_default)
     )

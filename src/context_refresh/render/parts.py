@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from context_refresh.model import Activation, Form
 from context_refresh.render.fit import Piece
-from context_refresh.state import Part, delivery_mark
+from context_refresh.text.mark import delivery_mark
 from context_refresh.text.strings import encode, one_line, version_of
 
+# What one hook carries: a heading, then passages, each with the items that it speaks for.
+Part = Sequence[tuple[Sequence[str], str]]
 Block = tuple[Sequence[str], str, str]  # the items that it speaks for, a label, the text
 
 FULL = (
@@ -20,8 +23,12 @@ HOLD = (
     "This call has not run. It was paused once so that you see the rules below first; nothing is"
     " wrong with it. Read them, then run the call again, adjusted if they ask for that."
 )
+SAME_BATCH = (
+    "This call has not run either: the rules shown for another call of this batch apply to it too."
+    " Run it again once you have read them."
+)
+TITLE = "[Context refresh"  # opens all but a periodic or a manual refresh
 ROOM_FOR_HEADING = 700
-_LABELS = {"native": "instructions", "included": "project"}
 
 
 def blocks_of(pieces: Sequence[Piece], removed: Sequence[str], terse: int) -> list[Block]:
@@ -29,12 +36,12 @@ def blocks_of(pieces: Sequence[Piece], removed: Sequence[str], terse: int) -> li
     blocks: list[Block] = []
     previous = ""
     for piece in pieces:
-        if piece.form != "name":
+        if piece.form is not Form.NAME:
             folder = piece.item.name.rpartition("/")[0]
             is_sibling = terse > 0 and folder != "" and folder == previous
             blocks.append(([piece.item.name], _label(piece, is_sibling), piece.text.strip("\n")))
             previous = folder
-    named = [piece for piece in pieces if piece.form == "name"]
+    named = [piece for piece in pieces if piece.form is Form.NAME]
     for shrunk, label in (
         (False, "more rules: open one when it bears on the task"),
         (True, "rules that did not fit the budget: open one when it bears on the task"),
@@ -55,16 +62,16 @@ def text_of(part: Part) -> str:
 
 def _label(piece: Piece, is_sibling: bool) -> str:
     item = piece.item
-    label = f"{_LABELS.get(item.tier, item.tier)}: {one_line(item.path)}"
+    label = f"{item.tier.label or item.tier.name}: {one_line(item.path)}"
     if is_sibling:
         label = one_line(item.path.rpartition("/")[2])
-    if item.paths and item.activation == "conditional":
+    if item.paths and item.activation is Activation.CONDITIONAL:
         label += f" (for {one_line(', '.join(item.paths), 120)})"
-    if piece.form == "outline":
+    if piece.form is Form.OUTLINE:
         label += (
             f" (an outline; the whole text is in {_where(piece)})" if item.file else " (outline)"
         )
-    if item.conflict and item.tier != "memory":
+    if item.conflict and item.file:
         label += " (has unresolved merge markers; ask the user which side holds)"
     return label
 
@@ -72,7 +79,7 @@ def _label(piece: Piece, is_sibling: bool) -> str:
 def _where(piece: Piece) -> str:
     """A path that the model can open from any folder of the project."""
     item = piece.item
-    return one_line(item.file if item.tier in ("core", "knowledge") and item.file else item.path)
+    return one_line(item.file if item.tier.has_short_paths and item.file else item.path)
 
 
 def _names(pieces: Sequence[Piece], terse: int) -> str:

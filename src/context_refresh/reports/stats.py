@@ -1,41 +1,44 @@
 """What a conversation's refreshes cost, and what they achieved."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from typing import Any
 
-from context_refresh.engine.scene import Scene
-from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import MAIN
-from context_refresh.reports.status import deliveries
-from context_refresh.schedule.moment import is_for
+from context_refresh.core.facts import is_for
+from context_refresh.core.history import Delivery
+from context_refresh.core.ledger import Ledger
+from context_refresh.events import MAIN
+from context_refresh.model import Activation, Item
 
 _SHORTEST_SPAN = 60.0  # seconds, so that a young conversation's rate means something
 
 
-def stats(scene: Scene) -> dict[str, Any]:
-    ledger = scene.ledger
-    agent, events = ledger.main, deliveries(scene.conversation)
+def stats(
+    ledger: Ledger,
+    catalog: Sequence[Item],
+    events: Sequence[Delivery],
+    requests: Sequence[tuple[int, int]],
+    hook_seconds: float,
+) -> dict[str, Any]:
+    """`requests` has each request's tokens in and out."""
+    agent, clocks = ledger.main, ledger.main.clocks
     items = [
         item
-        for item in scene.catalog.items
-        if item.activation in ("always", "conditional") and is_for(item, agent) and not item.same_as
+        for item in catalog
+        if item.activation in (Activation.ALWAYS, Activation.CONDITIONAL)
+        if is_for(item, MAIN, agent.type) and not item.same_as
     ]
-    applying = [item for item in items if item.activation == "always" or item.name in agent.met]
-    copies = [(item, agent.held.get(item.name)) for item in applying]
-    current = [
-        held for item, held in copies if held and not held.stale and held.version == item.version
-    ]
-    ages = [max(0.0, max(agent.last_event, held.at) - held.at) for held in current]
+    applying = [i for i in items if i.activation is Activation.ALWAYS or i.name in agent.met]
+    in_view = agent.versions_in_view()
+    current = [agent.copies[i.name] for i in applying if in_view.get(i.name) == i.version]
+    ages = [max(0.0, clocks.last_event - copy.at) for copy in current]
 
-    injected = sum(event["tokens"] for event in events)
-    to_main = sum(event["tokens"] for event in events if event["agent"] == MAIN)
-    every_prompt = sum(item.tokens for item in items) * ledger.interactions
-    calls, prompt_tokens, completion_tokens = _usage(scene)
-    hours = max(agent.last_event - ledger.started_at, _SHORTEST_SPAN) / 3600
+    to_main = [event for event in events if event.agent == MAIN]
+    every_prompt = sum(item.tokens for item in items) * clocks.prompts
+    spent = sum(event.tokens for event in to_main)
+    hours = max(clocks.last_event - ledger.started_at, _SHORTEST_SPAN) / 3600
     return {
         "session_id": ledger.session,
-        "interaction_count": ledger.interactions,
+        "interaction_count": clocks.prompts,
         "freshness": {
             "mean_seconds": round(sum(ages) / len(ages), 1) if ages else 0.0,
             "max_seconds": round(max(ages, default=0.0), 1),
@@ -43,35 +46,21 @@ def stats(scene: Scene) -> dict[str, Any]:
         "refreshes": len(events),
         "refreshes_per_hour": round(len(events) / hours, 2),
         "coverage": _share(len(current), len(applying)),
-        "success_rate": _share(sum(event["success"] for event in events), len(events)),
-        "hook_seconds": round(ledger.hook_seconds, 3),
-        "api_calls": calls,
+        "success_rate": _share(sum(event.success for event in events), len(events)),
+        "hook_seconds": round(hook_seconds, 3),
+        "api_calls": len(requests),
         "tokens": {
-            "prompt": prompt_tokens,
-            "completion": completion_tokens,
-            "injected": injected,
-            "saved_share": round(max(0.0, 1 - to_main / every_prompt), 4) if every_prompt else 0.0,
+            "prompt": sum(tokens for tokens, _ in requests),
+            "completion": sum(tokens for _, tokens in requests),
+            "injected": sum(event.tokens for event in events),
+            "saved_share": round(max(0.0, 1 - spent / every_prompt), 4) if every_prompt else 0.0,
         },
         "timeline": [
-            {key: event[key] for key in ("interaction", "trigger", "tokens")}
-            for event in events
-            if event["agent"] == MAIN
+            {"interaction": event.interaction, "trigger": event.trigger, "tokens": event.tokens}
+            for event in to_main
         ],
     }
 
 
 def _share(part: int, whole: int) -> float:
     return round(part / whole, 4) if whole else 1.0
-
-
-def _usage(scene: Scene) -> tuple[int, int, int]:
-    """Count each response once, although it may have a row for each of its blocks."""
-    main = scene.ledger.main.transcript
-    responses = {
-        entry.id or f"{path}:{entry.end}": (entry.tokens, entry.output_tokens)
-        for path in [main, *scene.host.subagent_transcripts(main)]
-        for entry in Transcript(scene.host, path).entries(0)
-        if entry.kind == "usage"
-    }
-    sizes = responses.values()
-    return len(sizes), sum(size[0] for size in sizes), sum(size[1] for size in sizes)

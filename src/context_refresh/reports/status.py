@@ -3,69 +3,74 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from context_refresh.engine.scene import Scene
-from context_refresh.model import MAIN, Item
-from context_refresh.schedule.clocks import next_refresh
-from context_refresh.schedule.moment import is_for
-from context_refresh.state import Agent, Held
-from context_refresh.store.conversation import Conversation
+from context_refresh.config.settings import Settings
+from context_refresh.core.clocks import next_refresh
+from context_refresh.core.facts import is_for, items_for
+from context_refresh.core.history import Delivery, PartTaken, Row
+from context_refresh.core.ledger import Agent, Copy, Ledger
+from context_refresh.events import MAIN
+from context_refresh.model import Activation, Form, Item
 
-_FORMS = {"whole": "sent", "outline": "sent as an outline", "name": "named"}
+_FORMS = {Form.WHOLE: "sent", Form.OUTLINE: "sent as an outline", Form.NAME: "named"}
 
 
 def timestamp(seconds: float) -> str | None:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)) if seconds else None
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)) if seconds > 0 else None
 
 
-def deliveries(conversation: Conversation) -> list[dict[str, Any]]:
-    """Return the history's deliveries, with `success` false for those that never arrived."""
-    found = []
-    latest: dict[tuple[str, int], dict[str, Any]] = {}
-    for row in conversation.history():
-        number = row.get("delivery") or row.get("part_of") or row.get("lost")
-        earlier = latest.get(key := (row["agent"], number or 0))
-        if earlier and "part_of" in row:
-            earlier["scope"] = list(dict.fromkeys(earlier["scope"] + row["scope"]))
-            earlier["tokens"] += row["tokens"]
-        elif earlier:  # lost, or its number is used again after damaged state
-            earlier["success"] = False
-        if "delivery" in row:
-            latest[key] = dict(row)
-            found.append(latest[key])
+def deliveries(history: Iterable[Row]) -> list[Delivery]:
+    """Return each delivery with its parts added up, and `success` false if it never arrived."""
+    found: list[Delivery] = []
+    latest: dict[tuple[str, int], int] = {}  # by agent and number, the place in `found`
+    for row in history:
+        number = row.delivery if isinstance(row, Delivery) else row[1]
+        place = latest.get((row.agent, number))
+        if place is not None and isinstance(row, PartTaken):
+            earlier = found[place]
+            scope = list(dict.fromkeys([*earlier.scope, *row.scope]))
+            found[place] = earlier._replace(scope=scope, tokens=earlier.tokens + row.tokens)
+        elif place is not None:  # lost, or its number is used again after damaged state
+            found[place] = found[place]._replace(success=False)
+        if isinstance(row, Delivery):
+            latest[row.agent, number] = len(found)
+            found.append(row)
     return found
 
 
-def status(scene: Scene) -> dict[str, Any]:
-    ledger, settings = scene.ledger, scene.settings
-    events = deliveries(scene.conversation)
-    full = [
-        event["time"]
-        for event in events
-        if event["full"] and event["success"] and event["agent"] == MAIN
-    ]
-    waiting = ledger.main.waiting()
+def status(
+    ledger: Ledger, items: Sequence[Item], settings: Settings, events: Sequence[Delivery]
+) -> dict[str, Any]:
+    main, clocks = ledger.main, ledger.main.clocks
+    full = [event.time for event in events if event.full and event.success and event.agent == MAIN]
+    waiting = main.outbox.waiting()
     return {
         "session_id": ledger.session,
         "host": ledger.host,
         "session_start_time": timestamp(ledger.started_at),
-        "last_global_refresh": timestamp(full[-1] if full else ledger.last_refresh_time),
-        "interaction_count": ledger.interactions,
-        "last_refresh_at": ledger.last_refresh_at,
-        "next_refresh_at": next_refresh(ledger, settings) or None,
+        "last_global_refresh": timestamp(full[-1] if full else clocks.last_refresh_time),
+        "interaction_count": clocks.prompts,
+        "last_refresh_at": clocks.last_refresh_at,
+        "next_refresh_at": next_refresh(clocks, settings) or None,
         "refresh_interval": settings.interval * settings.pace,
         "refresh_enabled": settings.enabled and settings.periodic,
         "context_registry": {
-            item.name: _entry(item, ledger.main, waiting)
-            for item in [*scene.catalog.items, *scene.agents_items().values()]
-            if item.activation != "news"
+            item.name: _entry(item, main, waiting)
+            for item in [*items, *items_for(MAIN, main.type, items, settings).values()]
+            if item.activation is not Activation.NEWS
         },
         "refresh_events": [
             {
-                "timestamp": timestamp(event["time"]),
-                **{key: event[key] for key in ("interaction", "agent", "trigger", "reason")},
-                **{key: event[key] for key in ("scope", "tokens", "success")},
+                "timestamp": timestamp(event.time),
+                "interaction": event.interaction,
+                "agent": event.agent,
+                "trigger": event.trigger,
+                "reason": event.reason,
+                "scope": event.scope,
+                "tokens": event.tokens,
+                "success": event.success,
             }
             for event in events
         ],
@@ -73,38 +78,38 @@ def status(scene: Scene) -> dict[str, Any]:
 
 
 def _entry(item: Item, agent: Agent, waiting: set[str]) -> dict[str, Any]:
-    held = agent.held.get(item.name)
+    copy = agent.copies.get(item.name)
     return {
-        "last_refresh": timestamp(held.at) if held else None,
-        "version": held.version if held else item.version,
-        "refresh_count": held.count if held else 0,
+        "last_refresh": timestamp(copy.at) if copy else None,
+        "version": copy.version if copy else item.version,
+        "refresh_count": copy.times if copy else 0,
         "tokens": item.tokens,
-        "why": _why(item, held, agent, waiting),
+        "why": _why(item, copy, agent, waiting),
     }
 
 
-def _why(item: Item, held: Held | None, agent: Agent, waiting: set[str]) -> str:
+def _why(item: Item, copy: Copy | None, agent: Agent, waiting: set[str]) -> str:
     if item.error:
         return f"not sent: {item.error}"
     if item.same_as:
         return f"not sent: {item.note}"
-    if not is_for(item, agent):
+    if not is_for(item, agent.id, agent.type):
         return f"not sent: only for {', '.join(item.agents)}"
     if item.name in waiting:
         return "due at the next event"
-    if held and not held.stale and held.form != "removed":
-        if held.version != item.version and item.activation != "described":
+    if copy and not copy.stale and copy.form is not Form.REMOVED:
+        if copy.version != item.version and item.activation is not Activation.DESCRIBED:
             return "changed since it was sent"
-        if held.form == "host":
-            return "loaded by the host" if item.tier == "native" else "already in the conversation"
-        return f"{_FORMS[held.form]} at interaction {held.turn} ({held.trigger})"
+        if copy.form is Form.HOST:
+            return "loaded by the host" if item.host_loads else "already in the conversation"
+        return f"{_FORMS[copy.form]} at interaction {copy.turn} ({copy.trigger})"
     return why_not_yet(item)
 
 
 def why_not_yet(item: Item) -> str:
-    if item.activation == "manual":
+    if item.activation in (Activation.MANUAL, Activation.RECAP):
         return item.note or "sent only when asked for"
-    if item.activation != "conditional":
+    if item.activation is not Activation.CONDITIONAL:
         return "due at the next event"
     conditions = {"files": item.paths, "topics": item.topics, "calls": item.before}
     return "waits for " + "; ".join(

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from context_refresh.model import MAIN
-from context_refresh.schedule import clocks
+from context_refresh.events import MAIN
 from context_refresh.text.strings import counted, one_line
 
 _WIDTH = 60
 _MOST_EVENTS = 12
+_CLOCKS = ("interval", "tool_calls", "tokens", "time_based")
 _OPENINGS = ("session_start", "compaction")
 
 
@@ -34,7 +34,7 @@ def timeline(events: Sequence[dict[str, Any]], interactions: int) -> list[str]:
     marks = ["·"] * (interactions // step + 1)
     for event in events:
         trigger, at = event["trigger"], min(event["interaction"] // step, len(marks) - 1)
-        if trigger in _OPENINGS or trigger in clocks.NAMES:
+        if trigger in _OPENINGS or trigger in _CLOCKS:
             marks[at] = "◆" if trigger in _OPENINGS else "●"
         elif marks[at] == "·":
             marks[at] = "○"

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from context_refresh.disk import bare, fileio, pathnames, spelling
 from context_refresh.disk.bare import conversation_folder
-from context_refresh.model import MAIN
 from context_refresh.store.conversation import SHELVES, Conversation, StateError
 from context_refresh.text.strings import version_of
 
@@ -39,15 +38,10 @@ def conversations_of(checkout: str) -> Iterator[Conversation]:
             yield conversation
 
 
-def held_by(session: str, agent: str = MAIN) -> dict[str, str]:
-    conversation = read_conversation(session)
-    return conversation.agent(agent).versions_in_view() if conversation else {}
-
-
 def discard_waiting_text(checkout: str) -> None:
     """After a `forget`: a delivery that is under way may quote what was forgotten."""
     for conversation in conversations_of(checkout):
-        conversation.discard_parts(holding=(b'"memory:', b'"report:'))
+        conversation.parts.discard(holding=(b'"memory:', b'"report:'))
 
 
 def cache_folder(root: str) -> str:

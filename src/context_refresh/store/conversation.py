@@ -1,36 +1,35 @@
-"""Keeping each conversation's ledger in a private folder."""
-
-from __future__ import annotations
+"""Keeping a conversation's ledger in a private folder: one file, and one for each subagent."""
 
 import os
-import sys
-import time
-from collections.abc import Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, Optional, TypeVar
 
-from context_refresh import __version__
+from context_refresh import hosts
+from context_refresh.core.history import Row
+from context_refresh.core.ledger import Agent, Ledger, clone
 from context_refresh.disk import bare, fileio
-from context_refresh.model import MAIN, Due, Item, Project, Record
+from context_refresh.door import files
+from context_refresh.events import MAIN
 from context_refresh.parsers.fields import json_bytes, number_at, read_json
-from context_refresh.state import Agent, Awaited, Catalog, Held, Ledger, Part, Queued
+from context_refresh.store import history, tally
+from context_refresh.store.parts import Parts
+from context_refresh.store.records import from_json, to_json
 
-Stored = TypeVar("Stored", bound=Record)
+Stored = TypeVar("Stored", Ledger, Agent)
 
-FORMAT = 1
+FORMAT = 2
 SHELVES = ("conversations", "cache", "relay")  # release 0.1 left files in the last
-_PARTS = "parts-"
+_LEDGER = "ledger.json"
+_AGENT = "agent-"
 
 
 class StateError(Exception):
     """State can't be kept; the message says why."""
 
 
-def _parts_file(agent: Agent, delivery: int) -> str:
-    return f"{_PARTS}{bare.file_name(agent.id)}-{delivery}.json"
-
-
-def _parts_of(agent: Agent) -> set[str]:
-    return {_parts_file(agent, queued.number) for queued in agent.outbox}
+def record_file(agent: str) -> str:
+    return _LEDGER if agent == MAIN else f"{_AGENT}{bare.file_name(agent)}.json"
 
 
 class Conversation:
@@ -38,24 +37,19 @@ class Conversation:
 
     def __init__(self, session: str, folder: str = "") -> None:
         self.folder = folder
-        self.ledger = Ledger(session=session)
+        self.ledger = Ledger(session)
+        self.parts = Parts(folder)
         self.was_damaged = False
-        self._session = session
-        self._agents: dict[str, Agent] = {}
-        self._catalogs: dict[int, Catalog] = {}
-        self._unsaved_catalogs: set[int] = set()
-        self._parts: dict[str, Sequence[Part]] = {}  # by file name
-        self._stored_parts: set[str] = set()  # those that the stored agents were using
-        self._history: list[dict[str, Any]] = []
+        self._saved: Optional[Ledger] = None  # what need not be written again
+        self._rows: list[Row] = []
         self._drafts: list[str] = []
         self._lock = -1
 
     def lock(self) -> None:
         """Wait until no other hook has this conversation, then read it."""
-        fileio.make_folder(self.folder)
+        bare.make_folder(self.folder)
         _check_private(bare.state_root())
-        self._lock = os.open(f"{self.folder}/lock", os.O_RDWR | os.O_CREAT, 0o600)
-        bare.lock(self._lock)
+        self._lock = bare.lock(f"{self.folder}/lock")
         self.load()
 
     def unlock(self) -> None:
@@ -63,165 +57,131 @@ class Conversation:
             os.close(self._lock)
             self._lock = -1
 
-    def pause(self, seconds: float) -> None:
-        """Let other hooks in, and read what they wrote. Unsaved changes are lost."""
-        self.unlock()
-        time.sleep(seconds)
-        self.lock()
-
     def load(self) -> None:
-        self._agents.clear()
-        self.ledger = self._read("ledger.json", Ledger) or Ledger(session=self._session)
-        self._stored_parts = _parts_of(self.ledger.main)
+        if (stored := self._read(_LEDGER, Ledger)) is None:
+            return
+        counted = self._tally_of(stored.main)
+        if self.was_damaged:
+            return
+        self.ledger, self._saved = stored, clone(stored)
+        self._rows += tally.enter_parts(stored.main, counted) if counted else ()
 
-    def start_afresh(self, agent: str) -> None:
-        """Forget what is stored, because it made no sense."""
-        self.ledger, self.was_damaged = Ledger(session=self._session), True
-        self._agents = {} if agent == MAIN else {agent: Agent(id=agent)}
-        self._history.clear()
-        self._parts.clear()
-        self._stored_parts.clear()
-        self.discard_parts()
+    def open_agent(self, identifier: str) -> Agent:
+        """Bring an agent into the ledger, to be saved with it."""
+        if identifier not in self.ledger.agents:
+            agent = self.stored_agent(identifier) or Agent(identifier)
+            counted = self._tally_of(agent)
+            self._rows += tally.enter_parts(agent, counted) if counted else ()
+            self.ledger.agents[identifier] = agent
+        return self.ledger.agents[identifier]
 
-    def agent(self, identifier: str) -> Agent:
-        if identifier == MAIN:
-            return self.ledger.main
-        if identifier not in self._agents:
-            stored = self._read(f"agent-{bare.file_name(identifier)}.json", Agent)
-            self._agents[identifier] = stored or Agent(id=identifier)
-            self._stored_parts |= _parts_of(self._agents[identifier])
-        return self._agents[identifier]
+    def stored_agent(self, identifier: str) -> Optional[Agent]:
+        agent = self.ledger.agents.get(identifier) or self._read(record_file(identifier), Agent)
+        return agent if agent and agent.id == identifier else None
 
-    def catalog(self, number: int) -> Catalog | None:
-        """Return the stored catalog. It is only a cache, so a damaged one is no loss."""
-        if number in self._catalogs or not self.folder:
-            return self._catalogs.get(number)
-        try:
-            fields = read_json(fileio.read_bytes(f"{self.folder}/catalog-{number}.json"))
-            if fields.pop("format") != FORMAT or fields["release"] != __version__:
-                return None
-            fields["items"] = [Item(**item) for item in fields["items"]]
-            return Catalog(**{**fields, "project": Project(**fields["project"])})
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            return None
-
-    def keep_catalog(self, number: int, catalog: Catalog) -> None:
-        self._catalogs[number] = catalog
-        self._unsaved_catalogs.add(number)
-
-    def parts(self, agent: Agent, delivery: int) -> Sequence[Part]:
-        """Return a queued delivery's text; none if that was discarded or is damaged."""
-        name = _parts_file(agent, delivery)
-        if name not in self._parts:
-            try:
-                fields = read_json(fileio.read_bytes(f"{self.folder}/{name}"))
-                self._parts[name] = fields["parts"] if fields["format"] == FORMAT else ()
-            except (OSError, ValueError, LookupError, TypeError):
-                self._parts[name] = ()
-        return self._parts[name]
-
-    def keep_parts(self, agent: Agent, delivery: int, parts: Sequence[Part]) -> None:
-        self._parts[_parts_file(agent, delivery)] = parts
-
-    def discard_parts(self, holding: Sequence[bytes] = (b"",)) -> None:
-        """Erase the waiting text, of any agent, that has one of these. Rules are then cut anew."""
+    def all_agents(self) -> list[Agent]:
+        """For a report: open every agent, so that what the door did for each is counted."""
         for name in fileio.names_in(self.folder):
-            path = f"{self.folder}/{name}"
-            try:
-                text = fileio.read_bytes(path) if name.lstrip(".").startswith(_PARTS) else None
-            except OSError:  # its last part has just gone
-                continue
-            if text is not None and any(sign in text for sign in holding):
-                fileio.remove(path)
+            if name.startswith(_AGENT) and (agent := self._read(name, Agent)):
+                self.open_agent(agent.id)
+        return list(self.ledger.agents.values())
 
-    def log(self, **row: Any) -> None:
-        self._history.append({"format": FORMAT, **row})
+    def log(self, rows: Iterable[Row]) -> None:
+        self._rows += rows
 
-    def history(self) -> list[dict[str, Any]]:
-        try:
-            lines = (
-                fileio.read_bytes(f"{self.folder}/history.jsonl").splitlines()
-                if self.folder
-                else []
-            )
-        except OSError:
-            lines = []
-        rows = []
-        for line in lines:
-            try:
-                rows.append(read_json(line))
-            except ValueError:  # cut short by a kill
-                continue
-        stored = [row for row in rows if number_at(row, "format") == FORMAT]
-        return stored + self._history
+    def history(self) -> list[Row]:
+        return [*(history.read(self.folder) if self.folder else ()), *self._rows]
 
     def write_drafts(self) -> None:
         """Do all of saving that needs room on the disk. Nothing counts until `commit`."""
-        for number in self._unsaved_catalogs:
-            fields: dict[str, Any] = {**vars(self._catalogs[number]), "problems": []}
-            fields["items"] = [
-                {key: value for key, value in vars(item).items() if key != "text"}
-                for item in fields["items"]
-            ]
-            self._write(f"catalog-{number}.json", fields)
-        for name in self._parts_in_use() - self._stored_parts:
-            self._write(name, {"parts": self._parts[name]})
-        for identifier, agent in self._agents.items():
-            self._write(f"agent-{bare.file_name(identifier)}.json", vars(agent))
-        self._write("ledger.json", vars(self.ledger))
+        shared = replace(self.ledger, agents={MAIN: self.ledger.main})
+        for agent in sorted(self.ledger.agents.values(), key=lambda agent: agent.id == MAIN):
+            if agent.id != MAIN or shared != self._saved:  # or each subagent would wake the rest
+                agent.hooks = agent.hooks._replace(serial=os.urandom(4).hex())
+                record = {"format": FORMAT, **to_json(shared if agent.id == MAIN else agent)}
+                drafts = {**self.parts.drafts(agent), record_file(agent.id): json_bytes(record)}
+                for name, data in drafts.items():
+                    fileio.write_private(f"{self.folder}/.{name}.draft", data)
+                self._drafts += drafts
 
     def commit(self) -> None:
-        """Put the drafts in place, the ledger last: a kill before that leaves things due."""
+        """Put the drafts in place, each record after its parts: a kill before leaves things due."""
         for name in self._drafts:
             fileio.rename(f"{self.folder}/.{name}.draft", f"{self.folder}/{name}")
-        for name in self._stored_parts - self._parts_in_use():
-            fileio.remove(f"{self.folder}/{name}")
-        if self._history:
-            rows = b"".join(b"\n" + json_bytes(row) for row in self._history)
-            fileio.write_private(f"{self.folder}/history.jsonl", rows, append=True)
+        for agent in self.ledger.agents.values():
+            if record_file(agent.id) in self._drafts:
+                fileio.remove(files.tally_file(self.folder, agent.id))
+                self.parts.remove_unused(agent)
+        history.append(self.folder, self._rows)
 
-    def _parts_in_use(self) -> set[str]:
-        return _parts_of(self.ledger.main).union(*map(_parts_of, self._agents.values()))
+    def _tally_of(self, agent: Agent) -> Optional[tally.Tally]:
+        """Enter the door's counts, and return them."""
+        try:
+            fields = self.folder and files.read_tally(self.folder, agent.id, agent.hooks.serial)
+            counted = from_json(tally.Tally, fields) if fields else None
+        except (OSError, ValueError):
+            self.was_damaged = True
+            return None
+        if counted:
+            tally.enter_counts(agent, counted)
+        return counted
 
-    def _write(self, name: str, fields: dict[str, Any]) -> None:
-        data = json_bytes({"format": FORMAT, **fields})
-        fileio.write_private(f"{self.folder}/.{name}.draft", data)
-        self._drafts.append(name)
-
-    def _read(self, name: str, kind: type[Stored]) -> Stored | None:
+    def _read(self, name: str, kind: type[Stored]) -> Optional[Stored]:
         path = f"{self.folder}/{name}"
         if not self.folder or not os.path.lexists(path):
             return None
         try:
-            fields = read_json(fileio.read_bytes(path))
-            if fields.pop("format") > FORMAT:
-                raise StateError("a newer release of context-refresh wrote it")
-            return _revive(kind, fields)
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            record = from_json(kind, _upgraded(read_json(fileio.read_bytes(path)), kind))
+            _check_sense(record)
+        except (OSError, ValueError):
             self.was_damaged = True
             return None
+        return record
 
 
-def _revive(kind: type[Stored], fields: dict[str, Any]) -> Stored:
-    record = kind(**fields)
+def in_present_format(folder: str) -> Any:
+    """Return a ledger as it would be written now, for the status line."""
+    conversation = Conversation("", folder)
+    conversation.load()
+    if conversation.was_damaged:
+        raise StateError("it is damaged")
+    return to_json(conversation.ledger)
+
+
+def _upgraded(fields: Any, kind: type) -> object:
+    version = number_at(fields, "format")
+    if version > FORMAT:
+        raise StateError("a newer release of context-refresh wrote it")
+    if version == FORMAT:
+        return fields
+    from context_refresh.store import version1
+
+    upgrade: Callable[[Any], object] = version1.ledger if kind is Ledger else version1.agent
+    try:
+        return upgrade(fields) if version == 1 else None
+    except (LookupError, TypeError, AttributeError, OverflowError) as error:  # of another shape
+        raise ValueError(error) from None
+
+
+def _check_sense(record: object) -> None:
+    """What the types alone do not rule out."""
     if isinstance(record, Ledger):
-        record.main = _revive(Agent, fields["main"])
-    elif isinstance(record, Agent):
-        record.held = {name: Held(**held) for name, held in fields["held"].items()}
-        record.pending = [Due(**due) for due in fields["pending"]]
-        record.awaited = [Awaited(**awaited) for awaited in fields["awaited"]]
-        record.outbox = [_revive(Queued, queued) for queued in fields.get("outbox", ())]
-    elif isinstance(record, Queued):
-        record.copies = {name: Held(**copy) for name, copy in fields["copies"].items()}
-    return record
+        if (
+            list(record.agents) != [MAIN]
+            or record.main.id != MAIN
+            or record.host not in hosts.HOSTS
+        ):
+            raise ValueError("not a conversation's ledger")
+        record = record.main
+    queue = record.outbox.queue if isinstance(record, Agent) else []
+    if not all(0 <= queued.taken < len(queued.parts) for queued in queue):
+        raise ValueError("the outbox is out of step")
 
 
 def _check_private(folder: str) -> None:
-    if sys.platform == "win32":  # its temp folder is the user's own
-        return
-    found = os.stat(folder)
-    if {found.st_uid, os.lstat(folder).st_uid} != {os.geteuid()}:
+    if not bare.is_own(folder):
         raise StateError("it belongs to another user")
     # In a folder that holds other things too, it is enough that our own are private.
-    if found.st_mode & 0o077 and set(fileio.names_in(folder)) <= {*SHELVES, "python"}:
+    is_open = not bare.WINDOWS and os.stat(folder).st_mode & 0o077
+    if is_open and set(fileio.names_in(folder)) <= {*SHELVES, "python"}:
         os.chmod(folder, 0o700)

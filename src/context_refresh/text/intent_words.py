@@ -9,6 +9,15 @@ def _phrases(text: str) -> tuple[str, ...]:
     return tuple(" ".join(phrase.split()) for phrase in text.split(","))
 
 
+# A prompt with none of these signs gets no closer reading, and does not wake the engine.
+RULE_SIGNS = ("context", "ctx", "rule", "instruct", "convention", "guid", "standard", " md ")
+TASK_SIGNS = (
+    "task", "next", "nxt", "move on", "move to", "moving", "switch", "done", " new ", "different",
+    "something", "finish", "complete", "wrap", "merged", "shipped", "topic", "subject", "start",
+    "onto", " on to ", "back to", "from here", "time to", "time for", " let", " now ", "begin",
+    "kick off", "pick up",
+)  # fmt: skip
+
 RESPELT = {
     "ur": "your", "u": "you", "ctx": "context", "nxt": "next", "refesh": "refresh",
     "refersh": "refresh", "referesh": "refresh", "refrsh": "refresh", "udpated": "updated",

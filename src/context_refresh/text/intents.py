@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
+
 from context_refresh.text import intent_words as say
 from context_refresh.text.pasting import own_lines, sentences, without_quotes
-from context_refresh.text.words import words
+from context_refresh.text.words import shows_any, words
 
 _READ_FROM_EACH_END = 4000
 _CLAUSE_ENDS = (",", ":", " - ", " -- ", "—", "–", "(", ")")
@@ -14,15 +16,25 @@ _LONG_PASTE_LINES = 6
 RULES, CONTEXT = "RULES", "CONTEXT"
 
 
-def read_intent(prompt: str) -> str:
-    """Return user_request, user_indication, task_transition or ""."""
+class Intent(Enum):
+    NONE = auto()
+    REFRESH = auto()  # it asks for the rules
+    HINT = auto()  # it says that they have changed, or are being forgotten
+    NEW_TASK = auto()
+
+
+def read_intent(prompt: str) -> Intent:
+    names_rules, may_move_on = shows_any(prompt, say.RULE_SIGNS), shows_any(prompt, say.TASK_SIGNS)
+    if not names_rules and not may_move_on:
+        return Intent.NONE
     said = [_clauses(sentence) for sentence in _own_sentences(prompt)]
-    if any(_asks_for_refresh(clause) for clauses in said for clause in clauses):
-        return "user_request"
-    if _indicates([[word for clause in clauses for word in clause] for clauses in said if clauses]):
-        return "user_indication"
     clauses = [clause for sentence in said for clause in sentence]
-    return "task_transition" if _moves_on(clauses) else ""
+    if names_rules and any(map(_asks_for_refresh, clauses)):
+        return Intent.REFRESH
+    unbroken = [[word for clause in sentence for word in clause] for sentence in said if sentence]
+    if names_rules and _indicates(unbroken):
+        return Intent.HINT
+    return Intent.NEW_TASK if may_move_on and _moves_on(clauses) else Intent.NONE
 
 
 def named_file(prompt: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from context_refresh.text import markdown
+from context_refresh.text.mark import MARK
 
 # In a chat a fence may also open or close in the middle of a line, so Markdown's scanner won't do.
 FENCES = (*markdown.FENCES, '"""', "'''")
@@ -11,7 +12,6 @@ _PASTED_STARTS = (">", "$ ", "|", "+", "@@", "//", "/*", "{", "}", "<", "at ", '
 _PASTED_TAGS = ("<pasted", "<system-", "<ide_", "<output>", "<log>", "<file ", "<document")
 _LOG_LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "PANIC", "ERR!")
 _ERROR_STARTS = ("error:", "warning:", "fatal:", "hint:", "traceback (", "remote:")
-_DELIVERY = "context-refresh delivery "  # our own text, which has no mark at its end
 _QUOTES = (("`", "`"), ('"', '"'), ("“", "”"), ("«", "»"))
 
 
@@ -21,7 +21,7 @@ def own_lines(prompt: str) -> list[str]:
     after_log = -1  # how many lines were kept when this paragraph last looked like a log
     for raw in _outside_blocks(prompt.lstrip("\ufeff").splitlines()):
         line = _without_images(raw.strip())
-        if line.startswith(_DELIVERY) and line[len(_DELIVERY)].isdigit():
+        if line.startswith(MARK) and line[len(MARK)].isdigit():
             break
         if not line:
             after_log = -1

@@ -12,8 +12,17 @@ def encode(text: str) -> bytes:
 
 def count_tokens(text: str) -> int:
     """Estimate tokens: four ASCII characters each; other scripts cost more."""
+    return tokens_in(weight_of(text))
+
+
+def weight_of(text: str) -> int:
+    """Return the text's size in quarters of a token, which add up with no rounding."""
     extra_bytes = 0 if text.isascii() else len(encode(text)) - len(text)
-    return (len(text) + 2 * extra_bytes + 3) // 4
+    return len(text) + 2 * extra_bytes
+
+
+def tokens_in(weight: int) -> int:
+    return (weight + 3) // 4
 
 
 def version_of(text: str) -> str:

@@ -74,3 +74,28 @@ def mentions(searchable_text: str, phrase: str) -> bool:
     if not wanted.isascii() and max(wanted) >= "\u0e00":  # scripts written without spaces
         wanted = wanted.strip()
     return not wanted.isspace() and wanted in searchable_text
+
+
+# A *sign* is a piece of text to look for in `spaced` text. The door can afford no closer reading.
+LONGEST_SEARCHED = 40_000
+
+
+def spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "
+
+
+def shows_any(text: str, signs: "tuple[str, ...]") -> bool:
+    """Tell whether the text has one of the signs. Like the door, say yes to a very long one."""
+    return len(text) > LONGEST_SEARCHED or any(map(spaced(text).__contains__, signs))
+
+
+def signs_of_phrase(phrase: str) -> "tuple[str, ...]":
+    """Return what every text has that `mentions` the phrase."""
+    edge = " " if phrase.isascii() else ""
+    return tuple(edge + singular(word).removesuffix("i") for word in words(phrase))
+
+
+def ends_of(text: str) -> str:
+    """Return as much of a prompt or a reply as is searched."""
+    half = LONGEST_SEARCHED // 2
+    return text if len(text) <= LONGEST_SEARCHED else f"{text[:half]}\n{text[-half:]}"

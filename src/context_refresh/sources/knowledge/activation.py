@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from context_refresh.disk import spelling
-from context_refresh.model import Item, make_item
+from context_refresh.model import REPORT, Activation, Item
 from context_refresh.parsers.globs import GlobError, matches
 from context_refresh.sources.knowledge.conditions import evaluate
 from context_refresh.sources.knowledge.contracts import Contract, Source
-from context_refresh.sources.knowledge.documents import OUTLINE, SKILL, TIER
+from context_refresh.sources.knowledge.documents import OUTLINE, SKILL
 from context_refresh.sources.knowledge.levels import Load, Standing, fitted
 from context_refresh.sources.knowledge.matching import Match
 from context_refresh.sources.knowledge.packs import Pack
 from context_refresh.sources.knowledge.shelf import Shelf
 from context_refresh.sources.knowledge.targets import Target, locate, resolve
 from context_refresh.sources.knowledge.task import Task
+from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.sources.rules.scope import compile_globs
 from context_refresh.text.strings import one_line
 from context_refresh.text.words import mentions, searchable, words
@@ -23,7 +24,7 @@ _NEGATIONS = ("no", "not", "doesnt", "dont", "unless", "without", "never")
 _AROUND_A_PATH = "`'\"()[]<>,;:!?@"
 
 
-class Activation:
+class Briefing:
     def __init__(self, shelf: Shelf, contract: Contract, task: Task, load: Load) -> None:
         self.shelf = shelf
         self.space = shelf.space
@@ -53,7 +54,10 @@ class Activation:
         )
         if lines[_PENDING]:
             text += f"A pending source can be loaded with the skill {SKILL}, given its path.\n"
-        return [*self.load.items, make_item("report", "Context Loaded", text, activation="manual")]
+        return [
+            *self.load.items,
+            Item(REPORT, "Context Loaded", text, activation=Activation.MANUAL),
+        ]
 
     def deliver(self, source: Source, target: Target) -> list[str]:
         """Load a source, and return its lines of the report."""
@@ -141,7 +145,7 @@ class Activation:
         """Return the line for a file that the agent has, however it came by it."""
         if not target.resource:
             return []
-        name, held = f"{TIER}:{target.resource.label}", self.load.held
+        name, held = f"{TIER.name}:{target.resource.label}", self.load.held
         if name + OUTLINE in held and name not in held and not target.section:
             return [_line(True, target.written, "outline")]
         if target.section and not is_loaded and any(n.startswith(f"{name}#") for n in held):

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from context_refresh.disk import pathnames
 from context_refresh.disk.reader import Reader, UnreadableError
-from context_refresh.model import Record
 from context_refresh.parsers import frontmatter
 from context_refresh.parsers.globs import split_list
 from context_refresh.sources.knowledge import values
@@ -19,22 +18,22 @@ from context_refresh.text.strings import one_line
 _MOST_SOURCES = 200
 
 
-class Source(Record):
+class Source(NamedTuple):
     source: str  # as written: a file, a file#section, a folder or a pack
-    is_required = False
-    level = 0  # 1 or 3, where the contract settles it
-    condition = ""  # an expression, or prose
-    exists = ""
+    is_required: bool = False
+    level: int = 0  # 1 or 3, where the contract settles it
+    condition: str = ""  # an expression, or prose
+    exists: str = ""
     paths: Sequence[str] = ()
     topics: Sequence[str] = ()
 
 
-class Contract(Record):
+class Contract(NamedTuple):
     agent: str
     file: str
     sources: list[Source]  # the required ones first
-    trusted = False  # the user's own
-    error = ""
+    trusted: bool = False  # the user's own
+    error: str = ""
 
 
 def read_contracts(space: Workspace) -> dict[str, Contract]:

@@ -135,7 +135,7 @@ class _Digest:
                 self.faults.append([path, error.cause, error.fix])
             return
         fields["tokens"] = count_tokens(text)
-        self.documents[name] = Document(Resource(label=name, path=path), text)
+        self.documents[name] = Document(Resource(label=name, path=path, shown=name), text)
 
     def _add_entry(self, entry: dict[str, Any], with_fragments: bool) -> None:
         names = _files_of(entry) or list(self.documents)

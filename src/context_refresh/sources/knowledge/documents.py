@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from context_refresh.model import Item, Record, make_item
+from context_refresh.model import Activation, Item
+from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.text.markdown import sections
 from context_refresh.text.strings import count_tokens, one_line
 from context_refresh.text.words import searchable
 
-TIER = "knowledge"
 SKILL = "context-refresh:knowledge"
 OUTLINE = " (outline)"
 OPENING = " (opening)"  # what stands above a section's first subsection
@@ -18,18 +19,19 @@ LARGEST_OUTLINE = 1400
 _MOST_SECTIONS = 5000
 
 
-class Resource(Record):
+@dataclass
+class Resource:
     """A file of a pack, or one that a contract names."""
 
     label: str  # the pack's name and the path in it; outside a pack, the same as `shown`
     path: str
     shown: str  # relative to the project
-    trusted = False
-    description = ""
-    required = False
-    tokens = 0
-    error = ""
-    share = LARGEST_OUTLINE  # its tokens at level 3: an outline if it has more, left out at 0
+    trusted: bool = False
+    description: str = ""
+    required: bool = False
+    tokens: int = 0
+    error: str = ""
+    share: int = LARGEST_OUTLINE  # its tokens at level 3: an outline if it has more, left out at 0
 
 
 class Part:
@@ -81,7 +83,7 @@ class Part:
     def lacking(self, held: Mapping[str, str], outlined: bool = False) -> list[Item]:
         """Return what an agent needs in order to have all of this part, or its outline."""
         for part in (*self.above, self):
-            if f"{TIER}:{part.label}" in held:
+            if f"{TIER.name}:{part.label}" in held:
                 return unheld([part.item()], held)
         rest = self._rest(held)
         if outlined:
@@ -91,8 +93,8 @@ class Part:
         return rest
 
     def _rest(self, held: Mapping[str, str]) -> list[Item]:
-        names = (f"{TIER}:{part.label}" for part in (self, *self.below()))
-        if f"{TIER}:{self.label}" in held or not any(
+        names = (f"{TIER.name}:{part.label}" for part in (self, *self.below()))
+        if f"{TIER.name}:{self.label}" in held or not any(
             name in held or name + OPENING in held for name in names
         ):
             return unheld([self.item()], held)
@@ -106,12 +108,12 @@ class Part:
         if self.key:
             text = text.removesuffix("\n\n---")
         resource = self.document.resource
-        return make_item(
+        return Item(
             TIER,
             self.label + form,
             f"{trail}{text}\n",
             file=resource.path,
-            activation="manual",
+            activation=Activation.MANUAL,
             description="" if self.key else resource.description,
         )
 

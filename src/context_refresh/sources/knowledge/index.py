@@ -57,7 +57,7 @@ class Index:
         if len(kept) > min(_MOST_ENTRIES, 2 * len(self._used) + 200):
             kept = {key: entry for key, entry in kept.items() if key in self._used}
         try:
-            fileio.make_folder(pathnames.parent(self._file))
+            bare.make_folder(pathnames.parent(self._file))
             fileio.replace_file(self._file, json_bytes({**self._header, "entries": kept}))
         except OSError:  # the index only saves time
             self._file = ""

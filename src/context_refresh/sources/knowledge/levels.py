@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from context_refresh.model import Item, make_item
+from context_refresh.model import Activation, Item
 from context_refresh.sources.knowledge.documents import (
     LARGEST_OUTLINE,
     OPENING,
     OUTLINE,
     OUTLINE_OVER,
     SKILL,
-    TIER,
     Part,
     Resource,
     unheld,
 )
 from context_refresh.sources.knowledge.matching import Match
 from context_refresh.sources.knowledge.packs import HEADER, LEFT_OUT_NOTE, LEVEL_1, LEVEL_2, Pack
+from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.sources.knowledge.workspace import Workspace
 from context_refresh.text.strings import count_tokens, one_line
 
@@ -108,7 +108,7 @@ class Load:
         return "" if parts else "no heading fits"
 
     def _add_piece(self, part: Part, piece: Item) -> None:
-        if not any(f"{TIER}:{above.label}" in self.held for above in (*part.above, part)):
+        if not any(f"{TIER.name}:{above.label}" in self.held for above in (*part.above, part)):
             self.add([piece])
 
 
@@ -119,7 +119,7 @@ class Standing:
         self.files: list[str] = []  # held whole, or as an outline
         self.outlined: list[str] = []
         self.sections: dict[str, list[str]] = {}
-        prefix = f"{TIER}:{pack.name}/"
+        prefix = f"{TIER.name}:{pack.name}/"
         names = [name for name in held if name.startswith(prefix)]
         self.level = int(prefix + MANIFEST in held)
         for name, file in pack.files.items() if names else ():
@@ -131,7 +131,7 @@ class Standing:
     def _place(
         self, space: Workspace, name: str, file: Resource, held: Mapping[str, str], names: list[str]
     ) -> None:
-        whole = f"{TIER}:{file.label}"
+        whole = f"{TIER.name}:{file.label}"
         keys = [other[len(whole) + 1 :] for other in names if other.startswith(f"{whole}#")]
         document = space.document(file) if keys and whole not in held else None
         if whole in held or (document and not document.whole.lacking(held)):
@@ -162,7 +162,7 @@ def manifest_item(pack: Pack) -> Item:
     lines = (head, f"Files: {listed or 'none yet'}", topics and f"Topics: {topics}", tail)
     text = "".join(f"{line}\n" for line in lines if line)
     file = pack.manifest or pack.folder
-    return make_item(TIER, f"{pack.name}/{MANIFEST}", text, file=file, activation="manual")
+    return Item(TIER, f"{pack.name}/{MANIFEST}", text, file=file, activation=Activation.MANUAL)
 
 
 def left_out_item(pack: Pack) -> Item | None:
@@ -171,7 +171,9 @@ def left_out_item(pack: Pack) -> Item | None:
         return None
     head = f"Left out for size, and to be read in {pack.shown}/: "
     text = head + fitted(names, LEFT_OUT_NOTE - count_tokens(head)) + "\n"
-    return make_item(TIER, f"{pack.name}/{LEFT_OUT}", text, file=pack.folder, activation="manual")
+    return Item(
+        TIER, f"{pack.name}/{LEFT_OUT}", text, file=pack.folder, activation=Activation.MANUAL
+    )
 
 
 def fitted(names: Sequence[str], room: int) -> str:

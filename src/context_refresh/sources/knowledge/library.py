@@ -6,16 +6,17 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from context_refresh.config.settings import Settings
 from context_refresh.disk.reader import Reader
-from context_refresh.model import Item, Problem, Project, make_item
+from context_refresh.model import REPORT, Activation, Item, Problem, Project
 from context_refresh.sources.knowledge.contracts import Contract, read_contracts
 from context_refresh.sources.knowledge.cues import compile_cues
-from context_refresh.sources.knowledge.documents import TIER, Resource
+from context_refresh.sources.knowledge.documents import Resource
 from context_refresh.sources.knowledge.levels import Load, left_out_item, manifest_item
 from context_refresh.sources.knowledge.matching import Match, cues_of
 from context_refresh.sources.knowledge.packs import Pack
 from context_refresh.sources.knowledge.shelf import Shelf
 from context_refresh.sources.knowledge.targets import Target
 from context_refresh.sources.knowledge.task import Task
+from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.sources.knowledge.workspace import Workspace
 from context_refresh.text.strings import one_line, version_of
 
@@ -50,7 +51,7 @@ class Library:
         """
         items = self._always()
         for item in items:
-            item.activation = "always"
+            item.activation = Activation.ALWAYS
         always = {item.name for item in items}
         items += self.present(name for name in loaded if name not in always)
         for contract in self.contracts.values():
@@ -61,7 +62,7 @@ class Library:
 
     def present(self, names: Iterable[str]) -> list[Item]:
         """Return the present text of each item that still exists."""
-        labels = [name[len(TIER) + 1 :] for name in names if name.startswith(f"{TIER}:")]
+        labels = [name[len(TIER.name) + 1 :] for name in names if name.startswith(f"{TIER.name}:")]
         return list(filter(None, map(self._present, labels)))
 
     def missing_files(self) -> list[Problem]:
@@ -113,9 +114,9 @@ class Library:
         contract = self.contracts.get(agent_type.casefold())
         items = []
         if contract:
-            from context_refresh.sources.knowledge.activation import Activation
+            from context_refresh.sources.knowledge.activation import Briefing
 
-            items = Activation(self.shelf, contract, Task(task), Load(self.space, held)).run()
+            items = Briefing(self.shelf, contract, Task(task), Load(self.space, held)).run()
         self.space.index.save()
         return items
 
@@ -158,22 +159,22 @@ class Library:
         return Load(self.space, {**held, **{item.name: item.version for item in self._always()}})
 
     def _conditional(self, contract: Contract) -> list[Item]:
-        from context_refresh.sources.knowledge.activation import Activation
+        from context_refresh.sources.knowledge.activation import Briefing
         from context_refresh.sources.knowledge.targets import resolve
 
         items: dict[str, Item] = {}
         for source in contract.sources:
             if source.is_required or not (source.paths or source.topics):
                 continue
-            activation = Activation(self.shelf, contract, Task(""), Load(self.space, {}))
+            briefing = Briefing(self.shelf, contract, Task(""), Load(self.space, {}))
             target = resolve(self.shelf, contract, source.source)
-            globs = activation.globs_of(source)
-            if activation.is_open(source, target) is False or not (globs or source.topics):
+            globs = briefing.globs_of(source)
+            if briefing.is_open(source, target) is False or not (globs or source.topics):
                 continue
-            activation.deliver(source, target)
-            for found in activation.load.items:
+            briefing.deliver(source, target)
+            for found in briefing.load.items:
                 item = items.setdefault(found.name, found)
-                item.activation, item.agents = "conditional", [contract.agent]
+                item.activation, item.agents = Activation.CONDITIONAL, [contract.agent]
                 item.topics = _joined(item.topics, source.topics)
                 item.paths = _joined(item.paths, source.paths)
                 item.globs = _joined(item.globs, globs)
@@ -205,4 +206,4 @@ def _joined(first: Sequence[str], second: Sequence[str]) -> list[str]:
 
 
 def _answer(text: str) -> Item:
-    return make_item("report", "knowledge", f"{text}\n", activation="manual")
+    return Item(REPORT, "knowledge", f"{text}\n", activation=Activation.MANUAL)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from context_refresh.disk import pathnames
-from context_refresh.model import Record
 from context_refresh.sources.knowledge.documents import LARGEST_OUTLINE, OUTLINE_OVER, Resource
 from context_refresh.text.strings import printable
 
@@ -17,25 +17,26 @@ HEADER = 15  # about what the line above an item costs
 _SMALL_OUTLINE, _FAIR_OUTLINE = 200, 600
 
 
-class Pack(Record):
+@dataclass(eq=False)
+class Pack:
     name: str  # its path under knowledge/
     folder: str
     shown: str  # relative to the project
     listed: dict[str, dict[str, Any]]
-    manifest = ""  # its file, unless it is derived from the headings
-    id = ""
-    title = ""
-    description = ""
-    priority = 100
-    always = False
-    on_request = False  # its condition is false, so only its name or a contract selects it
-    indexed = False  # its manifest says which task needs what
-    trusted = False
+    manifest: str = ""  # its file, unless it is derived from the headings
+    id: str = ""
+    title: str = ""
+    description: str = ""
+    priority: int = 100
+    always: bool = False
+    on_request: bool = False  # its condition is false, so only its name or a contract selects it
+    indexed: bool = False  # its manifest says which task needs what
+    trusted: bool = False
     topics: Sequence[str] = ()
     # These are texts, which load many times faster than lists do.
-    cue_table = ""  # a line for each cue: its kind, stems, file and section, between tabs
-    cue_list = ""  # a line of stems for each that can select the pack
-    hints = ""  # see cues.is_hinted
+    cue_table: str = ""  # a line for each cue: its kind, stems, file and section, between tabs
+    cue_list: str = ""  # a line of stems for each that can select the pack
+    hints: str = ""  # see cues.is_hinted
     _files: dict[str, Resource] | None = None
 
     @property

@@ -153,7 +153,7 @@ class Shelf:
         return self.free_name(folder)
 
     def _pack(self, folder: str, name: str, fields: dict[str, Any], trusted: bool = False) -> Pack:
-        known = {key: value for key, value in fields.items() if value is not None}
+        known = {k: v for k, v in fields.items() if v is not None and k in Pack.__annotations__}
         shown = self.space.shown(folder)
         return Pack(**known, name=name, folder=folder, shown=shown, trusted=trusted)
 

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from context_refresh.disk import pathnames, spelling
-from context_refresh.model import Record
 from context_refresh.sources.knowledge.contracts import Contract
 from context_refresh.sources.knowledge.documents import Resource
 from context_refresh.sources.knowledge.packs import Pack
 from context_refresh.sources.knowledge.shelf import Shelf
 
 
-class Target(Record):
+class Target(NamedTuple):
     written: str  # with its placeholders filled
     packs: Sequence[Pack] = ()
     resource: Resource | None = None
-    section = ""
-    error = ""
+    section: str = ""
+    error: str = ""
 
 
 def resolve(shelf: Shelf, contract: Contract, source: str) -> Target:

@@ -6,11 +6,11 @@ from typing import Any
 
 from context_refresh.sources.memory.nodes import OPEN, Node, Notebook, iso_time
 from context_refresh.sources.memory.terms import terms_of
+from context_refresh.sources.memory.tier import BRIEF_TOKENS
 from context_refresh.text.strings import count_tokens, one_line
 
 Section = tuple[str, list[str], int]  # heading, lines, and the tokens it is sure of
 
-BRIEF_TOKENS = 1000
 _INSTRUCTIONS = "Standing instructions, in the user's words"
 _SHARED_KINDS = ("decision", "task", "subgoal", "insight", "risk", "failure", "file")
 _MAX_SHARED = 12

@@ -8,13 +8,14 @@ from typing import TypeVar
 
 from context_refresh.config.settings import Settings
 from context_refresh.disk import fileio
-from context_refresh.model import Entry, Item, Problem, make_item
+from context_refresh.model import Activation, Entry, Item, Priority, Problem
 from context_refresh.sources.memory import brief
 from context_refresh.sources.memory.database import SET_ASIDE, Database
 from context_refresh.sources.memory.location import database_path, pins_marker
 from context_refresh.sources.memory.nodes import LONG_TERM, TIERS, WORKING, Node, Notebook, iso_time
 from context_refresh.sources.memory.respelt import other_stems
 from context_refresh.sources.memory.store import Store, storable
+from context_refresh.sources.memory.tier import TIER
 from context_refresh.text.strings import counted, one_line
 
 Result = TypeVar("Result")
@@ -197,22 +198,24 @@ class Memory:
         if not self.settings.memory_enabled:
             return []
         pins = self.read(Store.pins) or []
-        found = [_item(f"pin/{pin.id}", pin.content, "always", priority="high") for pin in pins]
+        found = [Item(TIER, f"pin/{pin.id}", pin.content, priority=Priority.HIGH) for pin in pins]
         notebook = self.notebook()
         if text := brief.brief_of(notebook):
-            found.append(_item("brief", text, "manual"))
+            found.append(Item(TIER, "brief", text, activation=Activation.RECAP))
         for node in [n for n in notebook.of("decision") if n.tier == LONG_TERM][-_NEWS:]:
             text = f"Decided: {brief.line_of(node)}"
             if undone := node.detail.get("reverses"):
                 text += f"\nThis reverses the earlier decision: {undone}"
-            found.append(_item(f"decision/{node.id}", text, "news", conflict=bool(undone)))
+            path = f"decision/{node.id}"
+            found.append(Item(TIER, path, text, activation=Activation.NEWS, conflict=bool(undone)))
         return found
 
-    def share(self, task: str, recipient: str) -> Item | None:
+    def share(self, task: str, recipient: str, with_instructions: bool = True) -> Item | None:
         if not self.settings.memory_enabled:
             return None
-        text = brief.share_text(brief.share_of(self.notebook(), task, recipient))
-        return _item("share", text, "manual") if text else None
+        share = brief.share_of(self.notebook(), task, recipient)
+        text = brief.share_text(share if with_instructions else {**share, "constraints": []})
+        return Item(TIER, "share", text, activation=Activation.MANUAL) if text else None
 
     def counts(self) -> dict[str, int]:
         return self.read(lambda store: store.counts(self.session)) or dict.fromkeys(TIERS, 0)
@@ -245,10 +248,6 @@ class Memory:
 
 
 _UNSHOWN = ("read", "proposed", "title")
-
-
-def _item(path: str, text: str, activation: str, **fields: object) -> Item:
-    return make_item("memory", path, text, activation=activation, **fields)
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:

@@ -129,7 +129,7 @@ class Database:
 
     def _open(self) -> sqlite.Connection:
         if not os.path.lexists(self.path):
-            fileio.make_folder(pathnames.parent(self.path))
+            bare.make_folder(pathnames.parent(self.path))
             fileio.write_private(self.path, b"", append=True)  # SQLite would make it 0644
         if not os.path.isfile(self.path):
             raise OSError(0, "not a regular file")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from context_refresh.config.settings import Settings
-from context_refresh.model import Entry
+from context_refresh.model import Entry, EntryKind
 from context_refresh.sources.memory import actions, optimiser
 from context_refresh.sources.memory.decisions import REPLY_CUES, is_decision, note_decision
 from context_refresh.sources.memory.grammar import verb_of
@@ -15,7 +15,7 @@ from context_refresh.sources.memory.threads import follow_goal
 from context_refresh.sources.memory.withdrawals import replaced_by, takes_back, withdrawn_by
 from context_refresh.text.strings import one_line
 
-KINDS = ("prompt", "reply", "call", "result", "rewound")
+KINDS = (EntryKind.PROMPT, EntryKind.REPLY, EntryKind.CALL, EntryKind.RESULT, EntryKind.REWOUND)
 
 _FINDINGS = {
     "insight": phrases("""root cause, turns out, turned out, the problem is, the problem was
@@ -38,14 +38,14 @@ def learn(notebook: Notebook, entries: list[Entry], settings: Settings, checkout
             continue
         notebook.timestamp = entry.time[:40] or notebook.timestamp
         first_new = notebook.next_id
-        if entry.kind == "rewound":
+        if entry.kind is EntryKind.REWOUND:
             notebook.rewind(entry.back_to)
-        elif entry.kind == "prompt":
+        elif entry.kind is EntryKind.PROMPT:
             _note_prompt(notebook, entry.text)
-        elif entry.kind == "reply":
+        elif entry.kind is EntryKind.REPLY:
             if "echoing" not in notebook.state:
                 _note_reply(notebook, entry.text)
-        elif entry.kind == "result":
+        elif entry.kind is EntryKind.RESULT:
             actions.note_result(notebook, entry)
         elif entry.call is not None:
             actions.note_call(notebook, entry.call, entry.id or entry.call.id, checkout)
@@ -56,7 +56,7 @@ def learn(notebook: Notebook, entries: list[Entry], settings: Settings, checkout
                 if node.id >= first_new
             ]
         )
-        if entry.kind in ("prompt", "reply"):
+        if entry.kind in (EntryKind.PROMPT, EntryKind.REPLY):
             notebook.state["messages"] = notebook.state.get("messages", 0) + 1
         if notebook.state.get("messages", 0) >= settings.compression_trigger:
             optimiser.tidy(notebook, settings)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from context_refresh.sources.memory.cues import is_pin_line
+from context_refresh.sources.memory.cues import PIN, is_pin_line
 from context_refresh.sources.memory.grammar import without_openers
 from context_refresh.sources.memory.terms import has, phrases, spaced
 from context_refresh.text.masking import mask
@@ -160,3 +160,9 @@ def _is_inside_quote(text: str) -> bool:
         return True
     opened = f" {text}".rpartition(" '")
     return bool(opened[1]) and not any(f"'{end}" in f"{opened[2]} " for end in " .,;:!?)")
+
+
+def pins_in(prompt: str) -> list[str]:
+    """Return the text of each line that the user typed which starts with `remember:`."""
+    pins = (line[len(PIN) :].strip() for line in typed_lines(prompt) if is_pin_line(line))
+    return [pin for pin in pins if pin]

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from context_refresh.config.load import shown_path
 from context_refresh.config.settings import Settings
 from context_refresh.disk import spelling
 from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError
-from context_refresh.model import Item, Problem, Project, make_item
+from context_refresh.model import Activation, HostLoads, Item, Problem, Project, Tier
 from context_refresh.parsers.globs import covers
 from context_refresh.sources.rules import headers
+from context_refresh.sources.rules.headers import Dialect, Scope
 from context_refresh.sources.rules.other_tools import globs_for
 from context_refresh.sources.rules.scope import compile_globs, literal
+from context_refresh.sources.rules.tiers import CORE, NATIVE
 from context_refresh.text import markdown
 from context_refresh.text.strings import one_line
 
 MOST_PATTERNS = 6000  # in all files together, since each is tried on every tool call
-_PATTERN_KEYS = ("globs", "topics", "before", "watch")
 MOST_EXCLUDED = 500
-MOST_CHARACTERS = 64 * 1024 * 1024
+MOST_CHARACTERS = 8 * 1024 * 1024  # all are read whenever the engine wakes
 
 
 class Rules:
@@ -43,47 +43,54 @@ class Rules:
         self._excluded_by_user = self._compile(settings.user_exclude)
 
     def add(
-        self, tier: str, file: str, dialect: str = "own", base: str = "", **fields: Any
+        self,
+        tier: Tier,
+        file: str,
+        dialect: Dialect = "own",
+        base: str = "",
+        users_own: bool = False,
+        inherited: Scope | None = None,
     ) -> Item | None:
         """Read a file as an item; None if it is excluded, empty, or already here.
 
         `base` is the subfolder that its globs are written for.
         """
-        users_own = fields.get("users_own", False)
-        path = os.path.basename(file) if tier == "core" else shown_path(file, self.project)
+        path = os.path.basename(file) if tier is CORE else shown_path(file, self.project)
         if file in self.by_file or self._is_excluded(path, users_own):
             return None
-        if tier != "core" and self._has_no_room(path):
+        if tier is not CORE and self._has_no_room(path):
             return None
         self.by_file[file] = None
-        self._core_files += tier == "core"
+        self._core_files += tier is CORE
         try:
-            text = self.reader.text(file, trusted=users_own or tier == "core")
+            text = self.reader.text(file, trusted=users_own or tier is CORE)
         except UnreadableError as error:
             self.problems.append(Problem(path, f"{error.cause}, so it is left out", error.fix))
-            item = make_item(tier, path, "", file=file, error=str(error), **fields)
+            item = Item(
+                tier, path, "", file, error=str(error), users_own=users_own, **inherited or {}
+            )
         else:
             self._characters += len(text)
-            text, scope = self._read_header(f"{tier}:{path}", text, dialect, base)
-            if tier == "native" and "<!--" in text:
+            text, scope = self._read_header(f"{tier.name}:{path}", text, dialect, base)
+            if tier is NATIVE and "<!--" in text:
                 text = _without_comment_blocks(text)
             text = text if text.strip() else scope.get("description", "")
             if not text:
                 return None
-            item = make_item(tier, path, text, file=file, **{**scope, **fields})
+            scope.update(inherited or {})
+            item = Item(tier, path, text, file, users_own=users_own, **scope)
             self._look_over(item)
         self.items.append(item)
         self.by_file[file] = item
         return item
 
-    def _read_header(
-        self, name: str, text: str, dialect: str, base: str
-    ) -> tuple[str, dict[str, Any]]:
+    def _read_header(self, name: str, text: str, dialect: Dialect, base: str) -> tuple[str, Scope]:
         try:
             header, body = headers.split_header(text, name)
             scope = headers.scope_of(header, dialect, base)
+            listed = (*scope.get("globs", ()), *scope.get("topics", ()))
             patterns = sum(
-                _weight(pattern) for key in _PATTERN_KEYS for pattern in scope.get(key, ())
+                map(_weight, (*listed, *scope.get("before", ()), *scope.get("watch", ())))
             )
             if self._patterns + patterns > MOST_PATTERNS:
                 raise ValueError("the rule files have too many or too intricate patterns in all")
@@ -95,7 +102,7 @@ class Rules:
         if header:
             self.headed.add(name)
         if dialect == "native":  # the host knows only `paths`, and loads the rest at the start
-            scope["host_loads"] = "touch" if header.get("paths") else "start"
+            scope["host_loads"] = HostLoads.ON_TOUCH if header.get("paths") else HostLoads.AT_START
         return body, scope
 
     def _look_over(self, item: Item) -> None:
@@ -112,7 +119,7 @@ class Rules:
             return False
         if not self._is_full:
             self._is_full = True
-            message = f"past the limit of {MAX_FILES:,} rule files or 64 MiB, so it and the rest"
+            message = f"past the limit of {MAX_FILES:,} rule files or 8 MiB, so it and the rest"
             fix = "narrow include, or add folders to exclude"
             self.problems.append(Problem(path, f"{message} are left out", fix))
         return True
@@ -145,8 +152,8 @@ class Rules:
 
 def limit_to_folder(item: Item, folder: str) -> None:
     """Make an always-on item of a subfolder apply only there."""
-    if item.activation == "always":
-        item.activation = "conditional"
+    if item.activation is Activation.ALWAYS:
+        item.activation = Activation.CONDITIONAL
         item.paths, item.globs = [f"{folder}/**"], [f"{literal(folder)}**"]
 
 

@@ -8,21 +8,23 @@ from collections.abc import Sequence
 from context_refresh.disk import pathnames, spelling
 from context_refresh.disk.pathnames import from_home
 from context_refresh.disk.reader import NEVER_WALKED, Reader, is_rule_file
-from context_refresh.model import Problem
+from context_refresh.model import Activation, HostLoads, Problem, Tier
 from context_refresh.parsers.globs import expand, matches
 from context_refresh.sources.rules.files import Rules, limit_to_folder
+from context_refresh.sources.rules.headers import Dialect
 from context_refresh.sources.rules.other_tools import (
     ALSO_IN_SUBFOLDERS,
     FORMATS,
     files_of,
     places_of,
 )
+from context_refresh.sources.rules.tiers import INCLUDED, NATIVE
 
 _MOST_GLOBS = 200  # one with ** counts as ten, since it walks a whole tree
 _MOST_WATCHED_FOLDERS = 300
 
 
-def add_format(rules: Rules, tier: str, name: str, subfolders: Sequence[str]) -> None:
+def add_format(rules: Rules, tier: Tier, name: str, subfolders: Sequence[str]) -> None:
     project = rules.project
     in_homes = [pathnames.within(home, project.root) or "" for home in project.homes]
     for base in dict.fromkeys(["", *in_homes, *subfolders]):
@@ -34,14 +36,18 @@ def add_format(rules: Rules, tier: str, name: str, subfolders: Sequence[str]) ->
             if item is None:
                 continue
             if "/.github/instructions/" in file and not file.lower().endswith(".instructions.md"):
-                item.activation, item.note = "manual", "its tool reads only *.instructions.md"
+                item.activation, item.note = (
+                    Activation.MANUAL,
+                    "its tool reads only *.instructions.md",
+                )
             if is_nested:
                 limit_to_folder(item, base)
-            if tier == "native":
-                item.host_loads = "touch" if item.activation == "conditional" else "start"
+            if tier is NATIVE:
+                is_scoped = item.activation is Activation.CONDITIONAL
+                item.host_loads = HostLoads.ON_TOUCH if is_scoped else HostLoads.AT_START
 
 
-def dialect_of(file: str) -> str:
+def dialect_of(file: str) -> Dialect:
     name = file.lower()
     if name.endswith(("/.cursorrules", "/.windsurfrules", "/.github/copilot-instructions.md")):
         return "unscoped"  # their tools apply them whatever a header says
@@ -54,7 +60,7 @@ def add_included(rules: Rules, subfolders: Sequence[str]) -> None:
     globs = 0
     for entry in rules.settings.include:
         if places_of(entry):
-            add_format(rules, "included", entry, subfolders)
+            add_format(rules, INCLUDED, entry, subfolders)
             continue
         try:
             alternatives = expand(entry)
@@ -76,7 +82,7 @@ def _add_glob(rules: Rules, entry: str, globs: list[str]) -> None:
     is_users = entry in rules.settings.user_include and is_absolute
     files = [file for glob in globs for file in _matching(rules, glob, is_users)]
     for file in files:
-        rules.add("included", file, dialect_of(file), users_own=is_users)
+        rules.add(INCLUDED, file, dialect_of(file), users_own=is_users)
     if not files and entry not in rules.settings.user_include:
         fix = f"correct or remove it; the tools' names are {', '.join(FORMATS)}"
         rules.problems.append(Problem("context.include", f'"{entry[:60]}" matches no file', fix))

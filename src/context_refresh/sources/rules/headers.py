@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Literal, TypedDict
 
 from context_refresh.config.keys import plain
+from context_refresh.model import Activation, HostLoads, Priority
 from context_refresh.parsers import frontmatter
 from context_refresh.parsers.globs import split_list
 from context_refresh.sources.rules import scope
 from context_refresh.text.strings import one_line
+
+# Whose conventions a header follows. An unscoped file is always on, whatever its header says.
+Dialect = Literal["own", "native", "cursor", "copilot", "unscoped", "other"]
 
 MOST_ENTRIES = 100
 _PATH_KEYS = ("paths", "globs", "applyto", "filematchpattern")
@@ -16,16 +21,31 @@ _LIST_KEYS = ("topics", "watch", "agents")
 _KEYS = (*_PATH_KEYS, *_LIST_KEYS, "before", "description", "priority", "alwaysapply")
 _OTHERS_KEYS = ("trigger", "triggers", "inclusion", "invokedby", "name", "title")
 _TEXT_ENDINGS = (".yml", ".yaml", ".txt")
-# Windsurf's `trigger` and Kiro's `inclusion`; "" leaves it to the globs.
+# Windsurf's `trigger` and Kiro's `inclusion`; a conditional one leaves it to the globs.
 _STATED = {
-    "alwayson": "always",
-    "always": "always",
-    "modeldecision": "described",
-    "auto": "described",
-    "manual": "manual",
-    "glob": "",
-    "filematch": "",
+    "alwayson": Activation.ALWAYS,
+    "always": Activation.ALWAYS,
+    "modeldecision": Activation.DESCRIBED,
+    "auto": Activation.DESCRIBED,
+    "manual": Activation.MANUAL,
+    "glob": Activation.CONDITIONAL,
+    "filematch": Activation.CONDITIONAL,
 }
+
+
+class Scope(TypedDict, total=False):
+    """The fields of an Item that a header or an importer can set."""
+
+    description: str
+    activation: Activation
+    paths: Sequence[str]
+    globs: Sequence[str]
+    topics: Sequence[str]
+    before: Sequence[str]
+    watch: Sequence[str]
+    agents: Sequence[str]
+    priority: Priority
+    host_loads: HostLoads
 
 
 def split_header(text: str, name: str) -> tuple[dict[str, object], str]:
@@ -61,58 +81,62 @@ def _may_have_comment_header(text: str) -> bool:
     return any(plain(line.partition(":")[0]) in _KEYS for line in opening_comment(text))
 
 
-def scope_of(header: dict[str, object], dialect: str, base: str) -> dict[str, Any]:
-    """Return the Item fields that a header sets; ValueError names what is wrong with it."""
-    fields: dict[str, Any] = {}
+def scope_of(header: dict[str, object], dialect: Dialect, base: str) -> Scope:
+    """Return what a header sets; ValueError names what is wrong with it."""
     if not header:
-        return {"activation": _activation(header, dialect, False)}
+        return Scope(activation=_activation(header, dialect, False))
+    fields = Scope(
+        topics=_entries(header, "topics"),
+        watch=_entries(header, "watch"),
+        agents=_entries(header, "agents"),
+        priority=_priority(header, dialect),
+    )
     if header.get("description") not in (None, ""):
         fields["description"] = one_line(str(header["description"]), 300)
-    for key in _LIST_KEYS:
-        if entries := _entries(header, key):
-            fields[key] = entries
-    if priority := plain(str(header.get("priority") or "")):
-        if priority in ("high", "normal", "low"):
-            fields["priority"] = priority
-        elif dialect == "own" and priority != "medium":
-            raise ValueError(f'priority is "{priority[:20]}", not high, normal or low')
     fields.update(_patterns(header, base))
-    is_scoped = any(key in fields for key in ("globs", "topics", "before"))
+    is_scoped = any(fields.get(key) for key in ("globs", "topics", "before"))
     fields["activation"] = _activation(header, dialect, is_scoped)
     return fields
 
 
-def _patterns(header: dict[str, object], base: str) -> dict[str, list[str]]:
+def _priority(header: dict[str, object], dialect: Dialect) -> Priority:
+    written = plain(str(header.get("priority") or ""))
+    if written in ("high", "low"):
+        return Priority[written.upper()]
+    if dialect == "own" and written not in ("", "normal", "medium"):
+        raise ValueError(f'priority is "{written[:20]}", not high, normal or low')
+    return Priority.NORMAL
+
+
+def _patterns(header: dict[str, object], base: str) -> Scope:
     written = [entry for key in _PATH_KEYS for entry in _entries(header, key)]
     before = _entries(header, "before")
-    if not written and not before:
-        return {}
     paths = [glob for entry in written for glob in split_list(entry)]
     only_negative = bool(paths) and all(glob.startswith("!") for glob in paths)
-    found = {
-        "paths": [f"{base}/{glob}" for glob in paths] if base else paths,
-        "globs": scope.compile_globs(["**", *paths] if only_negative else paths, base),
-        "before": [form for entry in before for form in scope.compile_tool_pattern(entry, base)],
-    }
-    return {key: value for key, value in found.items() if value}
+    return Scope(
+        paths=[f"{base}/{glob}" for glob in paths] if base else paths,
+        globs=scope.compile_globs(["**", *paths] if only_negative else paths, base),
+        before=[form for entry in before for form in scope.compile_tool_pattern(entry, base)],
+    )
 
 
-def _activation(header: dict[str, object], dialect: str, is_scoped: bool) -> str:
+def _activation(header: dict[str, object], dialect: Dialect, is_scoped: bool) -> Activation:
     always = str(header.get("alwaysapply") or False).strip().lower()
     if always in ("true", "yes", "on", "1") or dialect == "unscoped":
-        return "always"
+        return Activation.ALWAYS
     if always not in ("false", "no", "off"):
         raise ValueError(f'alwaysApply is "{always[:20]}", not true or false')
     stated = _STATED.get(plain(str(header.get("trigger") or header.get("inclusion"))))
-    if stated and dialect != "native":
+    by_globs = stated is Activation.CONDITIONAL
+    if stated and not by_globs and dialect != "native":
         return stated
     if is_scoped:
-        return "conditional"
-    if stated == "" or (dialect == "other" and header.keys() & {"invokedby", "triggers"}):
-        return "manual"  # scoped to no file at all, or a skill that its agent calls
+        return Activation.CONDITIONAL
+    if by_globs or (dialect == "other" and header.keys() & {"invokedby", "triggers"}):
+        return Activation.MANUAL  # scoped to no file at all, or a skill that its agent calls
     if dialect in ("cursor", "copilot"):
-        return "described" if header.get("description") else "manual"
-    return "always"
+        return Activation.DESCRIBED if header.get("description") else Activation.MANUAL
+    return Activation.ALWAYS
 
 
 def _entries(header: dict[str, object], key: str) -> list[str]:

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from context_refresh.config.load import parse
 from context_refresh.disk import pathnames, spelling
 from context_refresh.disk.pathnames import from_home
 from context_refresh.disk.reader import UnreadableError, is_rule_file
-from context_refresh.model import Item, Problem, Traits
+from context_refresh.model import Activation, HostLoads, Item, Problem, Traits
 from context_refresh.parsers.fields import list_at
 from context_refresh.parsers.globs import expand, matches
 from context_refresh.sources.rules.files import Rules, limit_to_folder
+from context_refresh.sources.rules.headers import Scope
+from context_refresh.sources.rules.tiers import NATIVE
 from context_refresh.text import markdown
 
 IMPORT_DEPTH = 5
-_INHERITED = ("activation", "paths", "globs", "host_loads", "users_own")
 
 
 class Native:
@@ -74,13 +74,16 @@ class Native:
                 self.rules.reader.folders.append(real if is_beside else file)
                 self._add_path(file)
 
-    def _add_path(self, path: str, base: str = "", nested: bool = False, **fields: Any) -> None:
-        for file in self.rules.reader.walk(path, trusted=bool(fields)):
+    def _add_path(
+        self, path: str, base: str = "", nested: bool = False, users_own: bool = False
+    ) -> None:
+        for file in self.rules.reader.walk(path, trusted=users_own):
             if (file == path or file.lower().endswith(".md")) and not self._host_skips(file):
-                item = self.rules.add("native", file, "native", base, **fields)
+                item = self.rules.add(NATIVE, file, "native", base, users_own)
                 if item and not item.error:
-                    item.host_loads = "touch" if nested else item.host_loads or "start"
+                    item.host_loads = item.host_loads or HostLoads.AT_START
                     if nested:
+                        item.host_loads = HostLoads.ON_TOUCH
                         limit_to_folder(item, base)
                     self._add_imports(item, IMPORT_DEPTH)
 
@@ -111,7 +114,12 @@ class Native:
     def _add_imports(self, importer: Item, depth: int) -> None:
         if not self.traits.follows_imports or "@" not in importer.text:
             return
-        inherited = {key: value for key, value in vars(importer).items() if key in _INHERITED}
+        inherited = Scope(
+            activation=importer.activation,
+            paths=importer.paths,
+            globs=importer.globs,
+            host_loads=importer.host_loads,
+        )
         for written in imports_in(importer.text):
             file = from_home(written, pathnames.parent(importer.file))
             # Most words that start with @ are handles and package names, not imports.
@@ -121,18 +129,18 @@ class Native:
                 message = f"imports go more than {IMPORT_DEPTH} deep, so the rest are left out"
                 self.rules.problems.append(Problem(importer.path, message, "import them directly"))
                 return
-            item = self.rules.add("native", file, "native", **inherited) or self._adopt(
-                file, importer
-            )
-            if item:
+            item = self.rules.add(NATIVE, file, "native", "", importer.users_own, inherited)
+            if item := item or self._adopt(file, importer):
                 self._add_imports(item, depth - 1)
 
     def _adopt(self, file: str, importer: Item) -> Item | None:
         """Note that the host loads a file that another tier has already."""
         item = self.rules.by_file.get(file)
-        if item is None or item.host_loads or item.error or importer.host_loads != "start":
+        is_at_start = importer.host_loads is HostLoads.AT_START
+        if item is None or item.host_loads or item.error or not is_at_start:
             return None
-        item.host_loads, item.activation, item.outlined, item.note = "start", "always", False, ""
+        item.host_loads, item.activation = HostLoads.AT_START, Activation.ALWAYS
+        item.outlined, item.note = False, ""
         return item
 
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from context_refresh.config.load import shown_path
 from context_refresh.disk.reader import MAX_WALKED
-from context_refresh.model import TIERS, Item, Problem, Traits
+from context_refresh.model import Item, Problem, Traits
 from context_refresh.sources.rules import formats, other_tools
 from context_refresh.sources.rules.context_folders import add_context_folders
 from context_refresh.sources.rules.files import Rules
 from context_refresh.sources.rules.native import Native
+from context_refresh.sources.rules.tiers import NATIVE
 
 
 def add_all_tiers(rules: Rules, traits: Traits, subfolders: Sequence[str]) -> list[str]:
@@ -27,7 +28,7 @@ def add_all_tiers(rules: Rules, traits: Traits, subfolders: Sequence[str]) -> li
     native_formats = traits.rule_formats if settings.native else ()
     if settings.include or native_formats:
         for name in native_formats:
-            formats.add_format(rules, "native", name, subfolders)
+            formats.add_format(rules, NATIVE, name, subfolders)
         formats.add_included(rules, subfolders)
         markers += other_tools.markers_of([*native_formats, *settings.include])
 
@@ -35,7 +36,7 @@ def add_all_tiers(rules: Rules, traits: Traits, subfolders: Sequence[str]) -> li
         message = f"holds more than {MAX_WALKED:,} entries, so the rest are not looked at"
         problem = Problem(shown_path(folder, rules.project), message, "name a smaller folder")
         rules.problems.append(problem)
-    rules.items.sort(key=lambda item: TIERS.index(item.tier))
+    rules.items.sort(key=lambda item: item.tier.place)
     _mark_copies(rules.items)
     return markers
 
@@ -43,7 +44,7 @@ def add_all_tiers(rules: Rules, traits: Traits, subfolders: Sequence[str]) -> li
 def _mark_copies(items: list[Item]) -> None:
     """Of equal texts with one scope, keep the one that the host loads, or else the first."""
     first: dict[tuple[object, ...], Item] = {}
-    for item in sorted(items, key=lambda item: item.tier != "native"):
+    for item in sorted(items, key=lambda item: item.tier is not NATIVE):
         if item.error:
             continue
         scope = (item.globs, item.topics, item.before, item.watch, item.agents)

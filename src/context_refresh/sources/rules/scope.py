@@ -7,7 +7,13 @@ from collections.abc import Iterable
 from context_refresh.parsers.globs import GlobError, expand
 
 MOST_GLOBS = 512
-_OTHER_NAMES = {"multiedit": "edit", "notebookedit": "edit", "task": "agent", "powershell": "bash"}
+_OTHER_NAMES = {
+    "multiedit": "edit",
+    "notebookedit": "edit",
+    "task": "agent",
+    "powershell": "bash",
+    "monitor": "bash",
+}
 FILE_TOOLS = ("read", "edit", "write")
 
 

@@ -1,0 +1,143 @@
+"""From what is due to what goes out: through the outbox, or through the host itself."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from context_refresh.core import clocks, copies, outbox, receipts, windows
+from context_refresh.core.choice import Choice, choose
+from context_refresh.core.due import Cause, Due
+from context_refresh.core.facts import Facts
+from context_refresh.core.history import Delivery
+from context_refresh.core.ledger import Agent, Copy, Ledger, Passage, Queued, Window
+from context_refresh.core.plan import Plan
+from context_refresh.events import BeforeTool, Prompt
+from context_refresh.model import Form, Item, Priority
+from context_refresh.render import parts as render
+from context_refresh.render.fit import Piece
+from context_refresh.render.notice import Notice
+from context_refresh.render.pack import Order, pack
+from context_refresh.text.strings import count_tokens, one_line, weight_of
+
+_NOTHING = "There are no rules to refresh. Put some in .claude/context/."
+
+
+def deliver(ledger: Ledger, facts: Facts, dues: Sequence[Due]) -> Plan:
+    """Queue what the findings come to. The first of them names the delivery."""
+    agent = ledger.agent(facts.event)
+    choice = choose(facts, ledger, dues)
+    _credit_host(agent, choice, facts.now)
+    clocks.note_fired(agent.clocks, dues)
+    is_full, is_first = any(due.full for due in dues), agent.window is Window.NEW
+    is_first = is_first and dues[0].cause is Cause.OPENING
+    if is_full:
+        clocks.restart(agent.clocks, dues, facts.now, not choice.has_failed, is_first)
+        windows.note_refresh(agent)
+    if choice.items or choice.removed or (is_full and choice.unreadable):
+        return _send(ledger, facts, dues, choice, is_first)
+    return Plan(messages=[_NOTHING] if dues[0].cause is Cause.REQUEST else [])
+
+
+def _credit_host(agent: Agent, choice: Choice, now: float) -> None:
+    outbox.void(agent, {item.name for item in choice.by_host})
+    for item in choice.by_host:
+        number = 0
+        if item.name in choice.forecast and agent.transcript:  # check it, like a delivery
+            number = outbox.next_number(agent.outbox)
+            receipts.expect(agent.receipts, number, item.path.removeprefix("~"), [item.name], now)
+        trigger = choice.triggers.get(item.name, "")
+        copies.enter(agent, item.name, copies.copy_of(item, Form.HOST, trigger, number), now)
+    copies.lapse(agent, choice.lapsed)
+
+
+def _send(
+    ledger: Ledger, facts: Facts, dues: Sequence[Due], choice: Choice, is_first: bool
+) -> Plan:
+    going = {item.name for item in choice.items}.union(choice.removed)
+    dues = [due for due in dues if due.full or due.with_recap or going.intersection(due.names)]
+    agent, first, is_hold = ledger.agent(facts.event), dues[0], isinstance(facts.event, BeforeTool)
+    prompts = ledger.main.clocks.prompts
+    order = Order(
+        title=_title(dues, prompts),
+        intro=render.HOLD if is_hold else render.FULL if first.full else render.TARGETED,
+        number=outbox.next_number(agent.outbox),
+        items=_in_order(choice.items, facts.settings.mode == "analysis"),
+        removed=choice.removed,
+        in_full=choice.uncut,
+        urgent={name for due in dues for name in due.names},
+    )
+    pieces, parts = pack(order, facts.settings, facts.traits)
+    copies.note_given(ledger, (piece.item for piece in pieces))
+    outbox.put(agent, _queued(facts, order.number, first, choice, pieces, parts))
+    row = Delivery(
+        time=facts.now,
+        agent=agent.id,
+        delivery=order.number,
+        interaction=prompts,
+        trigger=first.trigger,
+        reason=first.reason,
+        full=first.full,
+        scope=(),
+        tokens=0,
+        success=not choice.has_failed,
+    )
+    tokens = sum(count_tokens(render.text_of(part)) for part in parts)
+    notice = Notice(
+        order.title, pieces, choice.unreadable, tokens, max(0, len(parts) - facts.hooks)
+    )
+    is_long = first.full and isinstance(facts.event, Prompt) and not is_first
+    return Plan(parts, _shown(notice, is_long, ledger, facts), is_hold, history=[row])
+
+
+def _title(dues: Sequence[Due], prompts: int) -> str:
+    first = dues[0]
+    if first.full and first.cause in (Cause.CLOCK, Cause.REQUEST):
+        kind = "Periodic" if first.cause is Cause.CLOCK else "Manual"
+        return f"[{kind} context refresh at interaction {prompts}]"
+    reasons = [first.reason] if first.full else dict.fromkeys(due.reason for due in dues)
+    return f"{render.TITLE}: {one_line('; '.join(reasons))}]"
+
+
+def _in_order(items: Sequence[Item], is_analysis: bool) -> list[Item]:
+    favoured = {
+        item.name: item.tier.place_in_analysis
+        for item in items
+        if is_analysis and item.tier.place_in_analysis is not None
+    }
+    ordered = sorted(items, key=lambda item: favoured.get(item.name, item.tier.place))
+    return [replace(i, priority=Priority.HIGH) if i.name in favoured else i for i in ordered]
+
+
+def _queued(
+    facts: Facts,
+    number: int,
+    first: Due,
+    choice: Choice,
+    pieces: Sequence[Piece],
+    parts: Sequence[render.Part],
+) -> Queued:
+    versions = {name: outbox.version_listed(name, facts) for name in choice.removed}
+    kept = {name: Copy(form=Form.REMOVED, delivery=number) for name in choice.removed}
+    offered = facts.offered
+    for piece in pieces:
+        item = piece.item
+        if item.name in offered and not item.tier.stays_once_given:
+            versions[item.name] = outbox.version_listed(item.name, facts)
+        else:
+            copy = copies.copy_of(item, piece.form, choice.triggers[item.name], number)
+            versions[item.name] = item.version
+            kept[item.name] = copy._replace(uncut=item.name in choice.uncut)
+    layout = [[Passage(names, weight_of(text)) for names, text in part] for part in parts]
+    in_order = [*(piece.item.name for piece in pieces), *choice.removed]
+    return Queued(number, first.trigger, layout, {n: versions[n] for n in in_order}, kept)
+
+
+def _shown(notice: Notice, is_long: bool, ledger: Ledger, facts: Facts) -> str:
+    style = facts.settings.notice
+    is_an_answer = notice.pieces and not any(piece.item.tier.heading for piece in notice.pieces)
+    if style == "off" or is_an_answer:
+        return ""
+    if style == "full" and is_long:
+        upcoming = clocks.next_refresh(ledger.main.clocks, facts.settings)
+        return notice.full(facts.catalog.tiers, upcoming)
+    is_warned_of = any(item.path in text for item in notice.unreadable for text in ledger.unshown)
+    return (notice._replace(unreadable=()) if is_warned_of else notice).brief()

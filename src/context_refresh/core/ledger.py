@@ -1,0 +1,226 @@
+"""The ledger: what each agent in a conversation has been given, and its clocks.
+
+Each part is written by the module of its name. Only the dataclasses, and their lists and dicts,
+are changed in place, which is what lets `clone` be shallow below them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from context_refresh.core.due import Due
+from context_refresh.events import MAIN, Event
+from context_refresh.model import Form, Word
+
+Record = TypeVar("Record")
+
+
+class Copy(NamedTuple):
+    """An agent's latest copy of an item."""
+
+    version: str = ""
+    form: Form = Form.WHOLE
+    trigger: str = ""
+    at: float = 0.0
+    turn: int = 0
+    call: int = 0
+    times: int = 0  # that we have sent it
+    delivery: int = 0
+    outlined: bool = False  # as the item was then
+    uncut: bool = False  # as it was asked for
+    stale: bool = False  # compacted away, lost, or left out of a full refresh
+
+
+@dataclass
+class Clocks:
+    prompts: int = 0  # the user's, so only the main agent has any
+    calls: int = 0
+    messages: int = 0  # since the last compaction
+    context: int = 0  # the latest request's size; 0 if not known
+    grown: int = 0  # tokens since the last full refresh, ours aside
+    active: float = 0.0  # seconds
+    last_event: float = 0.0
+
+    calls_at_refresh: int = 0
+    active_at_refresh: float = 0.0
+    interval_from: int = 0  # the prompt from which the interval runs
+    last_refresh_at: int = 0
+    last_refresh_time: float = 0.0
+    manual_at: int = -1
+    skip_shown: bool = False
+    fired: dict[str, int] = field(default_factory=dict)  # each trigger's latest prompt
+
+
+class Awaited(NamedTuple):
+    """A part, or a file that the host should load, that the transcript has yet to show."""
+
+    number: int
+    mark: str
+    names: Sequence[str]
+    offset: int = 0  # how far the transcript had been read when it went out
+    at: float = 0.0
+    events: int = 0
+
+
+@dataclass
+class Receipts:
+    offset: int = 0  # how far the transcript has been read
+    catching_up: bool = False  # its next rows are a history that is not news
+    awaited: list[Awaited] = field(default_factory=list)
+    landed: dict[str, int] = field(default_factory=dict)  # a delivery's number to its offset
+    losses: int = 0  # since a delivery last arrived whole
+    closing_words: int = 0  # a fingerprint of a reply that was acted on before its row was read
+
+
+class Passage(NamedTuple):
+    """A stretch of a part. Its text is kept apart from the ledger."""
+
+    names: Sequence[str]  # the items that it speaks for; none for the part's heading
+    weight: int
+
+
+class Queued(NamedTuple):
+    """A delivery in the outbox."""
+
+    number: int
+    trigger: str
+    parts: Sequence[Sequence[Passage]]
+    versions: Mapping[str, str]  # of the items that wait, as the catalog had them; "" if it did not
+    copies: Mapping[str, Copy]  # what the ledger is to say of each, once all of it is taken
+    taken: int = 0
+    taken_earlier: int = 0  # before the present event
+
+
+class Carrier(NamedTuple):
+    """The event whose hooks are taking parts."""
+
+    at: float = 0.0
+    turn: str = ""
+    is_step: bool = False
+    has_receipt: bool = False
+
+
+@dataclass
+class Outbox:
+    pending: list[Due] = field(default_factory=list)  # until an event can carry text
+    queue: list[Queued] = field(default_factory=list)  # the next to go is first
+    deliveries: int = 0
+    carrier: Carrier = field(default_factory=Carrier)
+    recent: Sequence[str] = ()  # what the latest prompt or batch carried whole
+    recent_turn: str = ""
+
+    def waiting(self) -> set[str]:
+        return {name for queued in self.queue for name in queued.versions}
+
+    def parts_left(self) -> int:
+        return sum(len(queued.parts) - queued.taken for queued in self.queue)
+
+
+class Holds(NamedTuple):
+    """What was held in the present batch of calls."""
+
+    rules: Sequence[str] = ()
+    calls: Sequence[str] = ()  # fingerprints
+
+
+class Window(Word):
+    NEW = "new"  # it has yet to get the rules
+    OPEN = "open"
+    COMPACTED = "compacted"  # it has lost them
+
+
+class Work(NamedTuple):
+    task: str = ""  # in progress, or "done" once it is completed
+    branch: str = ""
+
+
+class HookNotes(NamedTuple):
+    """What the hooks note about themselves. The core only carries it."""
+
+    serial: str = ""  # new with each save; the door's tally must name it
+    seconds: float = 0.0
+    turns: Mapping[str, Sequence[int]] = {}  # by payload, the hooks that have had their turn
+
+
+@dataclass
+class Agent:
+    id: str = MAIN
+    # These are written by `windows`.
+    type: str = ""
+    folder: str = ""  # decides the project
+    cwd: str = ""
+    transcript: str = ""
+    window: Window = Window.NEW
+    unannounced: int = 0  # compactions in the transcript, less those that a hook has reported
+    awaits_task: bool = False
+
+    copies: dict[str, Copy] = field(default_factory=dict)
+    met: dict[str, int] = field(default_factory=dict)  # by `copies`: when a condition last held
+    clocks: Clocks = field(default_factory=Clocks)
+    receipts: Receipts = field(default_factory=Receipts)
+    outbox: Outbox = field(default_factory=Outbox)
+    holds: Holds = field(default_factory=Holds)
+    work: Work = field(default_factory=Work)
+    hooks: HookNotes = field(default_factory=HookNotes)
+
+    def versions_in_view(self) -> dict[str, str]:
+        return {name: copy.version for name, copy in self.copies.items() if not copy.stale}
+
+
+class Briefed(NamedTuple):
+    """A subagent that has been called for with text added to its task, and has yet to start."""
+
+    type: str
+    at: float
+
+
+class Glance(NamedTuple):
+    """What the status line needs beyond the main agent's record."""
+
+    enabled: bool = True
+    next_refresh_at: int = 0  # 0 if the clocks are off
+    message_limit: int = 0
+    figures: Mapping[str, int] = {}
+
+
+@dataclass
+class Ledger:
+    session: str
+    # These are written by `windows`.
+    host: str = ""
+    checkout: str = ""
+    started_at: float = 0.0
+    folders: Sequence[str] = ()  # that have decided an agent's project, the first one first
+    subfolders: Sequence[str] = ()  # touched, and found to hold rules of their own
+    host_versions: Mapping[str, str] = field(default_factory=dict)  # as the host last read them
+    briefed: Sequence[Briefed] = ()
+
+    # The main agent, and those others that the present event concerns.
+    agents: dict[str, Agent] = field(default_factory=lambda: {MAIN: Agent()})
+    given: Sequence[str] = ()  # by `copies`: lasting items that were offered to any agent
+    warned: Sequence[str] = ()  # by `messages`
+    unshown: Sequence[str] = ()  # by `messages`
+    notes: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # each source's own
+    glance: Glance = field(default_factory=Glance)
+    # How many of a prompt's hooks start; 0 for all. It only grows: they read it at different times.
+    prompt_hooks: int = 0
+
+    @property
+    def main(self) -> Agent:
+        return self.agents[MAIN]
+
+    def agent(self, event: Event) -> Agent:
+        return self.agents[event.origin.agent]
+
+
+def clone(record: Record) -> Record:
+    """Return a ledger, or a part of one, that can be changed without touching the original."""
+    return type(record)(**{name: _clone(value) for name, value in vars(record).items()})
+
+
+def _clone(value: Any) -> Any:
+    if isinstance(value, dict) and MAIN in value and is_dataclass(value[MAIN]):
+        return {name: clone(agent) for name, agent in value.items()}
+    if isinstance(value, (dict, list)):
+        return value.copy()
+    return clone(value) if is_dataclass(value) else value

@@ -1,0 +1,152 @@
+"""One event: bring the ledger up to date, ask what is due, and deliver it. Start reading here."""
+
+from collections.abc import Iterator
+
+from context_refresh.core import clocks, copies, holds, messages, outbox, receipts, windows, work
+from context_refresh.core.alarm import Alarm
+from context_refresh.core.delivery import deliver
+from context_refresh.core.due import Cause, Due
+from context_refresh.core.facts import Facts
+from context_refresh.core.history import Lost
+from context_refresh.core.ledger import Agent, Glance, Ledger, clone
+from context_refresh.core.plan import Plan
+from context_refresh.core.triggers import TRIGGERS
+from context_refresh.events import (
+    CHECKPOINTS,
+    STEPS,
+    AfterTools,
+    BeforeTool,
+    End,
+    Prompt,
+    Start,
+    Stop,
+    SubagentStart,
+)
+from context_refresh.render import notice, parts
+
+
+def step(ledger: Ledger, facts: Facts) -> tuple[Ledger, Plan]:
+    """Return the ledger after the event, and what to do. The one passed in is left as it was."""
+    ledger = clone(ledger)
+    lost = _observe(ledger, facts)
+    plan = _act(ledger, facts) if facts.is_served else Plan()
+    if facts.is_main:
+        settings = facts.settings
+        limit = settings.compression_trigger if settings.memory_enabled else 0
+        upcoming = clocks.next_refresh(ledger.main.clocks, settings)
+        ledger.glance = Glance(settings.enabled, upcoming, limit, facts.catalog.figures)
+    return ledger, plan._replace(history=[*lost, *plan.history])
+
+
+def forecast(ledger: Ledger, facts: Facts) -> tuple[Ledger, list[Due]]:
+    """Return the ledger with the event counted in, and what would go out. It is for sources."""
+    ledger = clone(ledger)
+    _observe(ledger, facts)
+    return ledger, _to_deliver(ledger, facts) if facts.is_served else []
+
+
+def alarms(ledger: Ledger, facts: Facts) -> Iterator[Alarm]:
+    """Yield all that should wake the engine, given the ledger as an event has left it."""
+    if not facts.is_served:
+        return
+    agent = ledger.agent(facts.event)
+    box = agent.outbox
+    is_unfinished = box.pending or box.queue or box.recent or agent.holds.calls
+    if is_unfinished or agent.receipts.awaited or (facts.is_main and ledger.unshown):
+        yield Alarm(on=CHECKPOINTS)
+    for trigger in TRIGGERS:
+        for alarm in trigger.alarm(facts, ledger):
+            yield alarm._replace(on=alarm.on or trigger.on)
+
+
+def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
+    """Enter what has happened, and return the deliveries that turn out to be lost."""
+    event = facts.event
+    windows.arrive(ledger, facts)
+    agent = ledger.agent(event)
+    clocks.advance(agent.clocks, facts)
+    messages.gather(ledger, facts)
+    answers = facts.responses.items()
+    ledger.notes = {**ledger.notes, **{n: it.notes for n, it in answers if it.notes is not None}}
+    outbox.note_carrier(agent, facts)
+    if not facts.is_served or isinstance(event, (Start, SubagentStart, End)):
+        outbox.abandon(agent)
+    if not facts.is_served:
+        windows.stand_by(agent, facts)
+        return []
+
+    windows.start(ledger, facts)
+    if facts.stand_in:
+        copies.take_over(agent, facts.stand_in)
+    copies.note_known(agent, facts)
+    copies.note_met(agent, facts.met)
+    if isinstance(event, AfterTools):
+        holds.end_batch(agent)
+    return _read_news(agent, facts) if isinstance(event, CHECKPOINTS) else []
+
+
+def _read_news(agent: Agent, facts: Facts) -> list[Lost]:
+    clocks.note_sizes(agent.clocks, facts.news)
+    for loss in receipts.read(agent, facts.news):
+        outbox.send_again(agent, loss.names, "the conversation was rewound")
+    windows.note_compactions(agent, facts)
+    lost = []
+    for loss in receipts.settle(agent.receipts) if isinstance(facts.event, STEPS) else ():
+        if outbox.send_again(agent, loss.names, "the last copy did not arrive"):
+            lost.append(Lost(agent.id, loss.number))
+    copies.retire(agent, facts)
+    outbox.review(agent, facts)
+    return lost
+
+
+def _to_deliver(ledger: Ledger, facts: Facts) -> list[Due]:
+    """Return what goes out now, the most telling first, and defer what can't."""
+    event, box = facts.event, ledger.agent(facts.event).outbox
+    dues = [
+        due
+        for trigger in TRIGGERS
+        if isinstance(event, trigger.on)
+        for due in trigger.dues(facts, ledger)
+    ]
+    if isinstance(event, Stop) and dues:  # its row may come later, and must not count again
+        receipts.note_closing_words(ledger.agent(event).receipts, event.reply)
+    dues += (due for response in facts.responses.values() for due in response.dues)
+    if isinstance(event, BeforeTool):
+        return dues
+    if not event.origin.can_inject:
+        outbox.defer(box, dues)
+        return []
+    dues = outbox.take_pending(box) + dues
+    return sorted(dues, key=lambda due: (not due.full, due.cause is not Cause.REQUEST))
+
+
+def _act(ledger: Ledger, facts: Facts) -> Plan:
+    event, agent = facts.event, ledger.agent(facts.event)
+    dues = _to_deliver(ledger, facts)
+    plan = deliver(ledger, facts, dues) if dues else Plan()
+    windows.note_task(ledger, facts)
+    if isinstance(event, CHECKPOINTS):
+        work.follow(agent, facts)
+    if isinstance(event, BeforeTool):
+        if dues:
+            holds.note(agent, event.call, [name for due in dues for name in due.names])
+        elif holds.was_written_blind(agent, event.call, facts):
+            holds.note(agent, event.call)
+            plan = Plan(hold=True, reminder=parts.SAME_BATCH)
+    told = messages.take(ledger) if facts.is_main and event.origin.can_inject else ()
+    shown = "\n".join(filter(None, [plan.notice, _skip_notice(agent, facts)]))
+    return plan._replace(notice=shown, messages=[*told, *plan.messages])
+
+
+def _skip_notice(agent: Agent, facts: Facts) -> str:
+    """Say once that this prompt would refresh, were it not for a recent manual refresh."""
+    times, settings = agent.clocks, facts.settings
+    upcoming = clocks.next_refresh(times, settings)
+    is_put_off = clocks.usual_refresh(times, settings) <= times.prompts < upcoming
+    if not is_put_off or times.skip_shown or settings.notice == "off":
+        return ""
+    if not isinstance(facts.event, Prompt):
+        return ""
+    clocks.note_skip(times)
+    text = notice.skipped(times.manual_at, upcoming)
+    return text.replace("\n", " ") if settings.notice == "brief" else text

@@ -1,0 +1,30 @@
+"""The clock of the conversation's growth."""
+
+from collections.abc import Iterator
+
+from context_refresh.core import clocks
+from context_refresh.core.alarm import Alarm
+from context_refresh.core.due import Cause, Due
+from context_refresh.core.facts import Facts
+from context_refresh.core.ledger import Ledger
+from context_refresh.core.trigger import Trigger
+from context_refresh.events import STEPS
+
+
+def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
+    agent = ledger.agent(facts.event)
+    grown = agent.clocks.grown
+    if 0 < _limit(facts) <= grown and clocks.may_refresh(agent, facts):
+        yield Due("tokens", f"{grown:,} tokens of growth", cause=Cause.CLOCK, full=True)
+
+
+def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
+    if limit := _limit(facts):
+        yield Alarm(grown=limit)
+
+
+def _limit(facts: Facts) -> int:
+    return facts.settings.tokens * clocks.pace(facts.settings)
+
+
+TRIGGER = Trigger(check, alarm, on=STEPS)

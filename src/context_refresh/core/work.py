@@ -1,0 +1,28 @@
+"""Writes what an agent is working on: the task on its list, and the branch."""
+
+from context_refresh.core.facts import Facts
+from context_refresh.core.ledger import Agent, Work
+
+DONE = "done"
+TOOLS = ("TaskUpdate", "TodoWrite")
+
+
+def follow(agent: Agent, facts: Facts) -> None:
+    agent.work = Work(task_after(agent, facts), facts.catalog.branch or agent.work.branch)
+
+
+def task_after(agent: Agent, facts: Facts) -> str:
+    """Return the task in progress once this event's calls have run."""
+    task = agent.work.task
+    for call in facts.calls:
+        if call.name == "TaskUpdate":
+            status = call.input.get("status")
+            if status in ("in_progress", "completed"):
+                task = DONE if status == "completed" else f"#{call.input.get('taskId')}"[:80]
+        elif call.name == "TodoWrite" and isinstance(todos := call.input.get("todos"), list):
+            statuses = [todo.get("status") if isinstance(todo, dict) else "" for todo in todos]
+            if "in_progress" in statuses:
+                task = f"#{statuses.count('completed')}"  # its words may be a secret
+            elif "completed" in statuses:
+                task = DONE
+    return task

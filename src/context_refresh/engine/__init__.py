@@ -1,1 +1,0 @@
-"""One event, from start to end."""

@@ -1,1 +1,0 @@
-"""What each agent has been given, and where that is kept."""

@@ -1,0 +1,128 @@
+"""Gathering an event's facts: the catalog, the transcript's news, paths, the sources' answers."""
+
+from dataclasses import replace
+from typing import Optional
+
+from context_refresh.core import conditions, copies, receipts, windows
+from context_refresh.core.facts import Catalog, Facts, items_for
+from context_refresh.core.ledger import Ledger, Window
+from context_refresh.core.request import read_request
+from context_refresh.core.step import forecast
+from context_refresh.events import (
+    CHECKPOINTS,
+    STEPS,
+    BeforeTool,
+    Event,
+    How,
+    Prompt,
+    Start,
+    Stop,
+    Task,
+)
+from context_refresh.hosts.transcript import Transcript
+from context_refresh.model import Problem, Traits
+from context_refresh.runtime import news, tasks, whereabouts
+from context_refresh.runtime.scanner import Scanner
+from context_refresh.sources.protocol import Moment
+
+_DAMAGED = Problem(
+    "context-refresh",
+    "this conversation's state was damaged, so its count starts again",
+    "none is needed",
+)
+
+
+def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
+    conversation = scanner.site.conversation
+    ledger = conversation.ledger
+    parent = _parent(event, ledger, scanner)
+    catalog = scanner.catalog(parent or ledger, (parent or ledger).subfolders)
+    facts = Facts(
+        event=event,
+        now=now,
+        host=scanner.site.host.NAME,
+        settings=scanner.settings,
+        traits=_limits(event, traits),
+        catalog=catalog,
+        items={},
+        parent=parent,
+        problems=[_DAMAGED] if conversation.was_damaged else [],
+    )
+    if not facts.is_served:
+        resting = () if facts.settings.enabled else scanner.sources
+        return replace(facts, responses={source.NAME: source.rest(ledger) for source in resting})
+
+    facts = _with_words(_with_news(facts, ledger, scanner), ledger, scanner)
+    if found := whereabouts.new_subfolders(catalog, [*facts.paths.touched, *facts.paths.named]):
+        catalog = scanner.catalog(parent or ledger, [*catalog.subfolders, *found])
+    return _with_responses(_with_catalog(facts, catalog, ledger, scanner), ledger, scanner)
+
+
+def _parent(event: Event, ledger: Ledger, scanner: Scanner) -> Optional[Ledger]:
+    site = scanner.site
+    if isinstance(event, Start) and event.how is How.FORK and site.settings.enabled:
+        is_new = ledger.agent(event) is ledger.main and ledger.main.window is Window.NEW
+        checkout = site.project.checkout
+        return news.find_parent(site.host, checkout, event.context_tokens) if is_new else None
+    return None
+
+
+def _limits(event: Event, traits: Traits) -> Traits:
+    if isinstance(event, BeforeTool):
+        return traits._replace(part_size=traits.hold_size, parts=1)
+    if isinstance(event, Task) and event.is_ahead:
+        traits = traits._replace(parts=1)
+    return traits._replace(part_size=event.origin.room or traits.part_size)
+
+
+def _with_news(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
+    event, agent = facts.event, ledger.agent(facts.event)
+    if not isinstance(event, CHECKPOINTS):
+        return facts
+    transcript = Transcript(scanner.site.host, event.origin.transcript or agent.transcript)
+    is_history = bool(facts.parent) or windows.is_catching_up(ledger, event)
+    found = news.read_news(transcript, 0 if facts.parent else agent.receipts.offset, is_history)
+    if isinstance(event, STEPS):
+        found = news.wait_for_receipts(transcript, found, agent.receipts, facts.now)
+    said = [] if found.is_history else receipts.new_replies(agent.receipts, found.entries)
+    said += [event.reply] if isinstance(event, Stop) and event.reply else []
+    textless = scanner.site.conversation.parts.textless(agent)
+    return replace(facts, news=found, said=said, textless=textless)
+
+
+def _with_words(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
+    event, agent = facts.event, ledger.agent(facts.event)
+    task, stand_in = tasks.find_task(event, agent, facts.news, scanner.site.conversation)
+    locator = whereabouts.Locator(facts.catalog.project, event.origin.cwd, agent.cwd)
+    text = event.text if isinstance(event, Prompt) else task
+    paths = locator.paths_of(event, text, facts.settings.mode == "restricted-edit")
+    return replace(facts, request=read_request(event), task=task, stand_in=stand_in, paths=paths)
+
+
+def _with_catalog(facts: Facts, catalog: Catalog, ledger: Ledger, scanner: Scanner) -> Facts:
+    event, agent, settings = facts.event, ledger.agent(facts.event), facts.settings
+    items = items_for(agent.id, event.origin.agent_type or agent.type, catalog.items, settings)
+    if isinstance(event, BeforeTool):
+        met = conditions.guarding(items.values(), settings, event.call, facts.paths)
+    else:
+        text = event.text if isinstance(event, Prompt) else facts.task
+        met = conditions.met_by(items.values(), facts.paths, text)
+    # An agent that is starting may take copies over from any of these.
+    holders = filter(None, [agent, ledger.main, facts.stand_in, (facts.parent or ledger).main])
+    known = {*ledger.host_versions, *(name for it in holders for name in copies.gone(it, items))}
+    still_true = scanner.still_true(known - items.keys())
+    return replace(facts, catalog=catalog, items=items, met=met, still_true=still_true)
+
+
+def _with_responses(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
+    moment = Moment(facts, *forecast(ledger, facts))
+    for source in scanner.sources:
+        response = source.respond(moment)
+        facts = replace(facts, responses={**facts.responses, source.NAME: response})
+        if response.relist:
+            scanner.relist(source)
+            catalog = scanner.catalog(facts.parent or ledger, facts.catalog.subfolders)
+            facts = _with_catalog(facts, catalog, ledger, scanner)
+        if response.dues or response.relist or response.replaces_refresh:
+            moment = Moment(facts, *forecast(ledger, facts))
+    return facts

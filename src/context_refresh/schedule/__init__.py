@@ -1,1 +1,0 @@
-"""The triggers: pure functions that say what is due, and why."""

@@ -1,0 +1,90 @@
+"""Knowledge packs and contracts as a source of items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from context_refresh.core import windows
+from context_refresh.core.alarm import Alarm
+from context_refresh.core.due import Due
+from context_refresh.core.facts import Facts, Response
+from context_refresh.core.ledger import Ledger
+from context_refresh.events import Prompt
+from context_refresh.model import Item
+from context_refresh.sources.knowledge.locate import has_knowledge
+from context_refresh.sources.knowledge.tier import TIER
+from context_refresh.sources.protocol import Listing, Moment, Source, answering, joined
+from context_refresh.store.archive import cache_folder
+
+if TYPE_CHECKING:
+    from context_refresh.sources.knowledge.library import Library
+
+
+class Knowledge(Source):
+    NAME = "knowledge"
+    TIERS = (TIER,)
+
+    @cached_property
+    def _exists(self) -> bool:
+        return has_knowledge(self.site.project, self.site.settings, self.site.reader)
+
+    @cached_property
+    def _library(self) -> Library:
+        from context_refresh.sources.knowledge.library import Library
+
+        site = self.site
+        cache = cache_folder(site.project.root) if site.conversation.folder else ""
+        return Library(site.project, site.settings, site.reader, cache)
+
+    def items(self, ledger: Ledger, subfolders: Sequence[str]) -> Listing:
+        if not self._exists:
+            return Listing()
+        items = self._library.survey(ledger.given)
+        if not ledger.session:  # a command's report, with no subagents to tell apart
+            items = list({item.name: item for item in items}.values())
+        return Listing(items, list(self._library.problems), spare_tokens=self.site.settings.budget)
+
+    def respond(self, moment: Moment) -> Response:
+        facts, held = moment.facts, moment.agent.versions_in_view()
+        answers = [
+            answering(command, self._library.for_request(command.arguments, held))
+            for command in facts.request.commands
+            if command.name == "knowledge"
+        ]
+        if not self._exists:
+            return joined(answers)
+        if moment.opening or moment.has_first_task:
+            items = self._for_new_agent(moment, held)
+            answers.append(Response(items, moment.for_new_agent(items)))
+        is_free_text = not facts.request.commands and not facts.request.file
+        if isinstance(facts.event, Prompt) and is_free_text:
+            answers.append(self._for_prompt(facts.event.text, held))
+        return joined(answers)._replace(problems=self._library.problems)
+
+    def alarm(self, facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
+        if facts.is_main and self._exists and self._library.cues():
+            yield Alarm(on=(Prompt,))
+
+    def still_holds(self, name: str) -> bool:
+        return True
+
+    def _for_prompt(self, text: str, held: dict[str, str]) -> Response:
+        from context_refresh.sources.knowledge.cues import is_cued
+
+        items = self._library.for_task(text, held) if is_cued(self._library.cues(), text) else []
+        due = Due("scope_change", "knowledge for this task", [item.name for item in items])
+        return Response(items, [due] if items else [])
+
+    def _for_new_agent(self, moment: Moment, held: dict[str, str]) -> list[Item]:
+        """Return the agent's contract, and what its task calls for beyond that."""
+        library, agent, task = self._library, moment.agent, moment.facts.task
+        # What a compaction took comes back, so the report counts it as loaded.
+        items = library.present(name for name in agent.copies if name not in held)
+        held = {**held, **{item.name: item.version for item in items}}
+        if agent.type and (task or not windows.is_briefed(moment.ledger, moment.facts)):
+            items += library.for_agent(agent.type, task, held)
+        if task:
+            items += library.for_task(task, {**held, **{item.name: item.version for item in items}})
+        return items

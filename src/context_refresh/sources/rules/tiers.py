@@ -1,0 +1,33 @@
+"""The five tiers of rule files."""
+
+from context_refresh.model import Tier
+
+CORE = Tier(
+    "core",
+    "Core context loaded (from plugin):",
+    place=10,
+    is_always_counted=True,
+    is_default=True,
+    has_short_paths=True,
+)
+USER = Tier(
+    "user", "User context loaded (from ~/.claude/context/):", place=11, folder="~/.claude/context/"
+)
+PROJECT = Tier(
+    "project",
+    "Project context loaded (from .claude/context/):",
+    place=12,
+    folder=".claude/context/",
+    is_always_counted=True,
+    returns_with_new_task=True,
+)
+NATIVE = Tier(
+    "native",
+    "Instruction files repeated:",
+    place=13,
+    label="instructions",
+    returns_with_new_task=True,
+)
+INCLUDED = Tier(
+    "included", "Included rules loaded:", place=14, label="project", returns_with_new_task=True
+)

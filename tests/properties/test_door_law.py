@@ -1,0 +1,349 @@
+"""The door's law: with it, the plugin sends, reports and remembers what it would without it.
+
+Each event goes to two states that share the project and the transcripts. One has the door; in the
+other, every event wakes the engine.
+"""
+
+import json
+import os
+import re
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from context_refresh.cli.main import main
+from context_refresh.runtime.engine import Engine
+from tests.hosts.dialects import DIALECTS, SESSION, Answer
+from tests.rig.chat import Chat, Project, answer_from, arguments_of, commands_for
+from tests.rig.in_process import run_hook
+
+QUIET = ["go on", "why is that?", "fix the typo", "and the other one"]
+PROMPTS = [
+    *("refresh context", "you forgot our rules", "Next task: the invoice page", "/clear-cache"),
+    *("mind the Schemas", "look at db/a.sql", "see pkg/x.py", "add two queries"),
+    "/context-refresh:status",
+    *("remember: use tabs", "Never touch billing.", "<task-notification>done</task-notification>"),
+]  # fmt: skip
+COMMANDS = ["ls", "make", "cat db/a.sql", "cd db && cat a.sql", 'cat d"b"/b.txt', "cat pkg/x.py"]
+COMMANDS += ["git commit -m x", "git status", "cp db/a.sql /tmp/x", "pwsh -c 'del x'", "cat a.sql"]
+FILES = ["README.md", "db/a.sql", "web/a.css", "pkg/deep/y.py", "src/Ünï/a_test.go"]
+REPLIES = ["Done.", "Done.", "Sure, you're absolutely right.", "We decided to use Redis instead."]
+CONFIGS = [
+    {"periodicRefresh": {"interval": 6, "cooldown": 3, "toolCalls": 15, "tokens": 9000}},
+    {"periodicRefresh": {"interval": 9, "cooldown": 0, "minutes": 7}, "mode": "restricted-edit"},
+    {"periodicRefresh": {"interval": 4, "tokens": 0}, "triggers": {"change": False}},
+    {"periodicRefresh": {"enabled": False}, "memory": {"enabled": False}},
+    {"enabled": False},
+]
+
+
+def actions(name, *values):
+    return st.tuples(st.just(name), st.one_of(*map(st.sampled_from, values)))
+
+
+COMMON = [
+    actions("prompt", QUIET),
+    actions("prompt", QUIET, PROMPTS),
+    actions("run", COMMANDS[:2]),
+    actions("run", COMMANDS),
+    actions("edit", FILES),
+    actions("stop", REPLIES),
+    actions("wait", [5, 200, 5000, -300]),
+    actions("grow", [500, 4000]),
+    actions("change", ["rule", "gone", "branch", "compaction", "loss"], range(len(CONFIGS))),
+]
+CLAUDES = [actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"])]
+
+
+def runs(kinds):
+    return st.lists(st.one_of(*kinds), min_size=15, max_size=45)
+
+
+class Twins:
+    """A project, its two states, and a clock."""
+
+    def __init__(self, folder, config):
+        self.project = project = Project(Path(folder).resolve())
+        self.now, self.size, self.edits = 1.7e9, 10_000, 0
+        self.events = self.wakes = 0
+        project.configure(core=False, **config)
+        project.rule("always.md", "Always on.")
+        project.rule("sql.md", "About SQL.", paths="db/**", topics="schema, query")
+        project.rule("css.md", "About CSS.", paths="'*.{css,scss}'")
+        project.rule("go.md", "About tests.", paths="src/Ünï/*_test.go")
+        project.rule(
+            "git.md", "About commits.", before="Bash(git commit*), Bash(rm *), Edit(web/**)"
+        )
+        project.rule("tone.md", "No flattery.", watch="absolutely right", topics="tone")
+        for name in ("CLAUDE.md", "GEMINI.md"):
+            project.write(f"pkg/{name}", "About the package.")
+        for file in FILES:
+            project.write(file, "x")
+
+    def envs(self, env):
+        for name in ("with", "without"):
+            folders = {
+                f"CONTEXT_REFRESH_{it}_DIR": f"{self.project.home}/{name}/{it}"
+                for it in ("STATE", "DATA")
+            }
+            yield {**env, **folders}
+
+    def send(self, hooks, data, env):
+        self.now += 2
+        with_door, without = self.envs(env)
+        with mock.patch("time.time", lambda: self.now):
+            with mock.patch.object(
+                Engine, "handle", autospec=True, side_effect=Engine.handle
+            ) as spy:
+                printed = [run_hook(hook, data, with_door) for hook in hooks]
+            assert printed == [run_hook(hook, data, without, with_door=False) for hook in hooks]
+        self.events, self.wakes = self.events + 1, self.wakes + spy.called
+        return printed
+
+    def change(self, what):
+        self.edits += 1
+        if what == "rule":
+            self.project.rule("always.md", f"Always on, {self.edits}.")
+        elif what == "gone":
+            names = [self.project.root / name for name in (".claude/context/sql.md", "away.md")]
+            os.rename(*sorted(names, key=lambda name: not name.exists()))
+        elif what == "branch":
+            self.project.write(".git/HEAD", f"ref: refs/heads/b{self.edits}\n")
+        else:
+            self.project.configure(core=False, **CONFIGS[what])
+
+    def assert_same_reports(self, session):
+        def report(env, *arguments):
+            where = ["--project", str(self.project.root), "--session", session]
+            with (
+                mock.patch.dict(os.environ, env, clear=True),
+                mock.patch("time.time", lambda: self.now),
+            ):
+                done = CliRunner().invoke(main, [*arguments, *where], catch_exceptions=False)
+            return re.sub(r'"hook_seconds": [\d.]+', "", done.output)
+
+        for command in ("status --json", "stats --json", "memory list --json", "statusline"):
+            one, other = (report(env, *command.split()) for env in self.envs(self.project.env))
+            assert one == other
+
+
+@contextmanager
+def twins(config):
+    # Files are changed only between events here, so none is too young for its stamp to count.
+    later = time.time_ns() + 10**12
+    with tempfile.TemporaryDirectory() as folder, mock.patch("time.time_ns", lambda: later):
+        yield Twins(folder, config)
+
+
+class ClaudePlay:
+    def __init__(self, pair):
+        self.pair, self.earlier = pair, None
+        self.main = self.chat = self.attach(Chat(pair.project, pair.project.root))
+        self.session, self.child = self.main.session, self.main
+        self.main.start("startup")
+
+    def attach(self, chat):
+        def send(event, data, tool=""):
+            hooks = [arguments_of(command) for command in commands_for(event, tool)]
+            return answer_from(self.pair.send(hooks, data, chat.env))
+
+        chat.send = send
+        return chat
+
+    def prompt(self, text):
+        self.earlier, self.chat = self.earlier or self.main.last_row, self.main
+        self.main.prompt(text)
+        self.main.loses_text = False
+
+    def run(self, command):
+        self.chat.before("Bash", command=command)
+        self.chat.bash(command)
+
+    def edit(self, file):
+        path = str(self.pair.project.root / file)
+        self.chat.before("Edit", file_path=path)
+        self.chat.tool("Edit", file_path=path)
+
+    def stop(self, reply):
+        self.main.model_says({"type": "text", "text": reply})
+        self.main.stop(reply)
+
+    def grow(self, tokens):
+        self.chat.tokens += tokens
+
+    def compaction(self):
+        self.chat.add_row("system", subtype="compact_boundary")  # and its hook is lost
+
+    def loss(self):
+        self.main.loses_text = True
+
+    def claude(self, what):
+        if what == "subagent":
+            with mock.patch.object(Chat, "send", lambda _, *given: self.main.send(*given)):
+                self.child = self.chat = self.attach(self.main.subagent("Check the schema."))
+        elif what == "switch":
+            self.chat = self.child if self.chat is self.main else self.main
+        elif what == "rewind":
+            self.main.last_row, self.earlier = self.earlier or self.main.last_row, None
+            self.prompt("go on")
+        elif what == "cd":
+            self.chat.cwd = (
+                self.chat.folder / "db" if self.chat.cwd == self.chat.folder else self.chat.folder
+            )
+        elif what == "todo":
+            self.pair.edits += 1
+            self.chat.tool("TaskUpdate", taskId=self.pair.edits, status="in_progress")
+        else:
+            self.main.compact() if what == "compact" else self.main.start("resume")
+
+
+# For each host with a transcript: a response, our text, and a compaction.
+ROWS = {
+    "codex": (
+        lambda text, size: [
+            {
+                "type": "response_item",
+                "payload": {"role": "assistant", "content": [{"text": text}]},
+            },
+            {
+                "type": "event_msg",
+                "payload": {"info": {"last_token_usage": {"input_tokens": size}}},
+            },
+        ],
+        lambda text: {"type": "response_item", "payload": {"role": "developer", "content": text}},
+        {"type": "compacted"},
+    ),
+    "gemini": (
+        lambda text, size: [{"type": "gemini", "content": text, "tokens": {"input": size}}],
+        lambda text: {"type": "user", "content": [{"text": f"<hook_context>{text}"}]},
+        {"type": "user", "content": [{"text": "<state_snapshot>"}]},
+    ),
+    "copilot": (
+        lambda text, size: [
+            {"type": "assistant.message", "data": {"content": text}},
+            {"data": {"usage": {"interactionType": "conversation-agent", "inputTokens": size}}},
+        ],
+        lambda text: {"type": "hook.end", "data": {"output": {"additionalContext": text}}},
+        {"type": "session.compaction_complete", "data": {"success": True}},
+    ),
+}
+STOPS = {
+    "codex": ("Stop", "last_assistant_message"),
+    "gemini": ("AfterAgent", "prompt_response"),
+    "copilot": ("agentStop", "stopReason"),
+    "cursor": ("afterAgentResponse", "text"),
+}
+
+
+class OtherPlay:
+    session = SESSION
+
+    def __init__(self, pair, name):
+        self.pair, self.name, self.loses_text = pair, name, False
+        self.transcript = pair.project.home / f".copilot/session-state/{SESSION}/events.jsonl"
+        self.transcript.parent.mkdir(parents=True)
+        with mock.patch.object(DIALECTS[name], "load_hooks", dict):
+            self.dialect = DIALECTS[name](pair.project)
+        self.dialect.send = self.send
+        self.dialect.start()
+
+    def send(self, event, payload):
+        dialect, answer = self.dialect, Answer()
+        words = {dialect.START: "start", dialect.PROMPT: "prompt", dialect.BEFORE: "before_tool"}
+        hook = [self.name, {**words, dialect.AFTER: "after_tools"}.get(event, "stop"), "alone"]
+        if "transcript_path" in payload:
+            payload["transcript_path"] = str(self.transcript)
+        if self.name == "vscode":
+            payload["hook_event_name"] = event
+        for line in self.pair.send([hook], json.dumps(payload).encode(), dialect.env)[
+            0
+        ].splitlines():
+            dialect.read(json.loads(line), event, answer)
+        if self.name in ROWS and answer.to_model and not self.loses_text:
+            self.add(ROWS[self.name][1](answer.to_model))
+        return answer
+
+    def add(self, *rows):
+        with self.transcript.open("a") as file:
+            file.writelines(json.dumps(row) + "\n" for row in rows)
+
+    def respond(self, text="Done."):
+        self.pair.size += 50
+        self.add(*ROWS[self.name][0](text, self.pair.size) if self.name in ROWS else ())
+
+    def prompt(self, text):
+        self.dialect.prompt(text)
+        self.loses_text = False
+
+    def call(self, name, given):
+        self.respond()
+        self.dialect.call(self.dialect.BEFORE, name, given)
+        self.dialect.call(self.dialect.AFTER, name, given)
+
+    def run(self, command):
+        self.call(*self.dialect.shell(command))
+
+    def edit(self, file):
+        self.call(*self.dialect.edit(file))
+
+    def stop(self, reply):
+        self.respond(reply)
+        if self.name in STOPS:
+            event, key = STOPS[self.name]
+            self.dialect.event(event, **{key: reply})
+
+    def grow(self, tokens):
+        self.pair.size += tokens
+
+    def compaction(self):
+        self.add(*[ROWS[self.name][2]] if self.name in ROWS else ())
+
+    def loss(self):
+        self.loses_text = True
+
+
+def play(player, pair, steps):
+    for name, value in steps:
+        if name == "wait":
+            pair.now += value
+        elif name == "change" and value in ("compaction", "loss"):
+            getattr(player, value)()
+        else:
+            getattr(pair if name == "change" else player, name)(value)
+    pair.assert_same_reports(player.session)
+
+
+EXAMPLES = int(os.environ.get("LAW_EXAMPLES", "12"))
+
+
+@settings(max_examples=3 * EXAMPLES)
+@given(runs(COMMON + CLAUDES), st.sampled_from(CONFIGS[:-1]))
+def test_the_door_changes_nothing_in_claude_code(steps, config):
+    with twins(config) as pair:
+        play(ClaudePlay(pair), pair, steps)
+
+
+@pytest.mark.parametrize("name", [name for name in DIALECTS if name != "claude"])
+@settings(max_examples=EXAMPLES)
+@given(runs(COMMON), st.sampled_from(CONFIGS[:-1]))
+def test_the_door_changes_nothing_in_the_other_hosts(name, steps, config):
+    with twins(config) as pair:
+        play(OtherPlay(pair, name), pair, steps)
+
+
+@pytest.mark.parametrize("name", DIALECTS)
+def test_the_door_sleeps_through_quiet_turns(name):
+    turn = [("prompt", "go on"), ("run", "ls"), ("edit", "README.md"), ("stop", "Done.")]
+    with twins({"memory": {"enabled": False}}) as pair:
+        player = ClaudePlay(pair) if name == "claude" else OtherPlay(pair, name)
+        play(player, pair, turn * 2)
+        pair.events = pair.wakes = 0
+        play(player, pair, turn * 5)
+        assert (pair.events >= 25, pair.wakes) == (True, 0)
