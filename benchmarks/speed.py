@@ -111,6 +111,11 @@ def quiet_call(chat: Chat) -> object:
     return chat.bash(COMMAND, result=RESULT)
 
 
+def waking_call(chat: Chat) -> object:
+    chat.cwd = chat.folder / "src" if chat.cwd == chat.folder else chat.folder
+    return quiet_call(chat)
+
+
 def refresh(chat: Chat) -> object:
     answer = chat.prompt("refresh context")
     Chat.send(chat, "Stop", chat.payload("Stop"))  # not timed
@@ -125,6 +130,7 @@ def usual_cases(folder: Path) -> Iterator[Case]:
     yield Case("quiet tool call, 30 KB result", chat_in(small), quiet_call)
     yield Case("before a tool call", chat_in(small), lambda c: c.before("Bash", command=COMMAND))
     yield Case("end of a turn", chat_in(small), Chat.stop)
+    yield Case("a tool call that wakes the engine", chat_in(small), waking_call)
     yield Case("refresh, 8 KB", chat_in(small), refresh, sends=True)
     forgetful = project_with(folder)
     forgetful.configure("~/.claude/config.json", memory={"enabled": False})
@@ -142,7 +148,7 @@ def usual_cases(folder: Path) -> Iterator[Case]:
 
     library = add_packs(project_with(folder))
     packs = iter(range(10**6))
-    yield Case("100 packs, 10 MB: quiet prompt", chat_in(library), quiet_prompt)
+    yield Case("100 packs, 10 MB: a prompt that loads nothing", chat_in(library), quiet_prompt)
     yield Case("100 packs, 10 MB: quiet tool call", chat_in(library), quiet_call)
 
     def load(chat: Chat) -> object:
@@ -216,7 +222,7 @@ def measure(cases: list[Case], others: dict[str, Callable[[], object]], rounds: 
     peaks = {c.name: peak_mebibytes(c) for c in cases} if os.path.exists(GNU_TIME) else {}
     for name, seconds in samples.items():
         peak = f"{peaks[name]:6.1f} MiB" if name in peaks else ""
-        print(f"{name:46} {statistics.median(seconds) / bare:5.2f}×{peak}")
+        print(f"{name:48} {statistics.median(seconds) / bare:5.2f}×{peak}")
     if not peaks:
         print(f"Memory was not measured: that needs {GNU_TIME} (GNU time).")
 

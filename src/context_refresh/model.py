@@ -15,8 +15,7 @@ class Word(str, Enum):
         return str(self.value)
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(NamedTuple):
     """Something for the user to mend. It is shown once in a conversation."""
 
     file: str
@@ -86,7 +85,7 @@ class HostLoads(Word):
     ON_TOUCH = "touch"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Item:
     """Text with a name, a version and a scope: a rule file, a knowledge section, a pin."""
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from context_refresh import hosts
-from context_refresh.core.ledger import Ledger, clone
+from context_refresh.core.ledger import Ledger
 from context_refresh.core.step import step
 from context_refresh.events import AfterTools, How, Notification, Origin, Prompt, Start
 from context_refresh.model import ToolCall
@@ -53,11 +53,13 @@ class Run:
             "calls": AfterTools(origin, [ToolCall("Glob", {})] * calls),
         }[kind]
         self.now += seconds
-        before = clone(ledger := self.conversation.ledger)
+        before = to_json(ledger := self.conversation.ledger)
         engine = Engine(hosts.load("claude"), self.conversation, self.adjust)
         outcome = engine.handle(event, self.now)
-        assert ledger == before  # the step is pure
-        assert step(ledger, outcome.facts) == (self.conversation.ledger, outcome.plan)
+        assert to_json(ledger) == before  # the step is pure
+        assert to_json(step(ledger, outcome.facts)) == to_json(
+            (self.conversation.ledger, outcome.plan)
+        )
         sent = "\n".join(engine.take_all(outcome))
         stored = to_json(self.conversation.ledger)
         assert to_json(from_json(Ledger, stored)) == stored

@@ -75,7 +75,7 @@ def say(text: str = "", err: bool = False) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, default=vars))
+    click.echo(json.dumps(value, indent=2))
 
 
 def warn(problems: Iterable[Problem]) -> None:

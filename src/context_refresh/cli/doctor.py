@@ -52,8 +52,8 @@ def doctor(folder: Path, as_json: bool) -> None:
         *_yaml_advice(surveyed.catalog.items),
     ]
     if as_json:
-        listed = [{**vars(problem), "severity": "error"} for problem in errors]
-        listed += [{**vars(problem), "severity": "advice"} for problem in advice]
+        listed = [{**problem._asdict(), "severity": "error"} for problem in errors]
+        listed += [{**problem._asdict(), "severity": "advice"} for problem in advice]
         print_json({"problems": listed, "installed": installed})
     else:
         for mark, problems in (("✗", errors), ("·", advice)):

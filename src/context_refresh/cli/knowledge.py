@@ -55,7 +55,8 @@ def list_packs(folder: Path, as_json: bool) -> None:
     ]
     library.survey(())  # finds the faults in contracts' conditions
     if as_json:
-        print_json({"packs": packs, "agents": agents, "problems": library.problems})
+        problems = [problem._asdict() for problem in library.problems]
+        print_json({"packs": packs, "agents": agents, "problems": problems})
     else:
         _print_list(packs, agents)
         warn(library.problems)

@@ -43,7 +43,8 @@ def preview(folder: Path, host: str, as_json: bool, as_text: bool) -> None:
 
     if as_json:
         listed = [_described(item, forms.get(item.name)) for item in items]
-        print_json({"items": listed, "tokens": tokens, "problems": surveyed.catalog.problems})
+        problems = [problem._asdict() for problem in surveyed.catalog.problems]
+        print_json({"items": listed, "tokens": tokens, "problems": problems})
     elif as_text:
         say("\n\n".join(texts))
     elif not surveyed.settings.enabled:

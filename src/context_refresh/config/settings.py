@@ -55,7 +55,7 @@ def _switches() -> Sequence[str]:
 
 
 # fmt: off
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Settings:
     """The settings in force. `config.load` fills in the defaults that follow from another one."""
 

@@ -64,8 +64,10 @@ class Response(NamedTuple):
     replaces_refresh: bool = False  # this is what the request for a refresh meant
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Facts:
+    """Gathered once for each event."""
+
     event: Event
     now: float
     host: str

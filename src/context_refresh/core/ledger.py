@@ -31,8 +31,10 @@ class Copy(NamedTuple):
     stale: bool = False  # compacted away, lost, or left out of a full refresh
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Clocks:
+    """An agent's counts, and how they stood at its last refresh."""
+
     prompts: int = 0  # the user's, so only the main agent has any
     calls: int = 0
     messages: int = 0  # since the last compaction
@@ -62,8 +64,10 @@ class Awaited(NamedTuple):
     events: int = 0
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Receipts:
+    """What the transcript has shown of our text, and what it has yet to show."""
+
     offset: int = 0  # how far the transcript has been read
     catching_up: bool = False  # its next rows are a history that is not news
     awaited: list[Awaited] = field(default_factory=list)
@@ -100,8 +104,10 @@ class Carrier(NamedTuple):
     has_receipt: bool = False
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Outbox:
+    """What is due and has yet to go out."""
+
     pending: list[Due] = field(default_factory=list)  # until an event can carry text
     queue: list[Queued] = field(default_factory=list)  # the next to go is first
     deliveries: int = 0
@@ -142,8 +148,10 @@ class HookNotes(NamedTuple):
     turns: Mapping[str, Sequence[int]] = {}  # by payload, the hooks that have had their turn
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Agent:
+    """The main agent, or a subagent: one context window."""
+
     id: str = MAIN
     # These are written by `windows`.
     type: str = ""
@@ -183,8 +191,10 @@ class Glance(NamedTuple):
     figures: Mapping[str, int] = {}
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Ledger:
+    """A conversation. `store.records.to_json` gives a form to print or compare."""
+
     session: str
     # These are written by `windows`.
     host: str = ""

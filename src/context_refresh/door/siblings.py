@@ -14,15 +14,14 @@ if TYPE_CHECKING:
 
 _SHARED = ("start", "prompt", "subagent_start")
 _MOST_EVENTS = 100
+_PRIME = 10**18 + 9
 
 
 def key_of(hint: str, role: str, payload: bytes) -> str:
     """Return what a hook's siblings know their event by; "" if it has none."""
     if hint not in _SHARED or not role.isdecimal():
         return ""
-    from zlib import crc32
-
-    return f"{len(payload):x}-{crc32(payload):08x}"
+    return f"{int.from_bytes(payload, 'big') % _PRIME:x}"
 
 
 def is_first(turns: "Turns", key: str, number: int) -> bool:

@@ -15,7 +15,7 @@ def read_json(data: bytes) -> Any:
 
 
 def json_bytes(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":"), default=vars).encode()
+    return json.dumps(value, separators=(",", ":")).encode()
 
 
 def text_at(document: object, *keys: str) -> str:

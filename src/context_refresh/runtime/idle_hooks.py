@@ -44,12 +44,12 @@ def _set_idle(marker: str, idle: bool) -> None:
 
 def _where_rules_grow(catalog: Catalog, watched: Mapping[str, str]) -> dict[str, str]:
     """Most watched paths do not exist, and each would cost every spare hook's shell some time."""
-    ours = {item.file for item in catalog.items if item.tier.is_default}
+    fixed = {catalog.project.head, *(item.file for item in catalog.items if item.tier.is_default)}
     likely = (f"{catalog.project.root}/CLAUDE.md", "/.claude/context", "/.claude/rules")
     return {
         path: stamp
         for path, stamp in watched.items()
-        if path not in ours and (stamp or path.endswith(likely))
+        if path not in fixed and (stamp or path.endswith(likely))
     }
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterator
 
 from context_refresh.disk import bare, fileio, pathnames, spelling
@@ -55,6 +54,8 @@ def sweep(now: float, running: str) -> None:
         for name in fileio.names_in(f"{bare.state_root()}/{shelf}"):
             folder = f"{bare.state_root()}/{shelf}/{name}"
             if now - _modified(folder) > KEPT_SECONDS and is_ours(folder):
+                import shutil
+
                 shutil.rmtree(folder, ignore_errors=True)
 
 

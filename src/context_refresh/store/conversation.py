@@ -96,13 +96,18 @@ class Conversation:
         """Do all of saving that needs room on the disk. Nothing counts until `commit`."""
         shared = replace(self.ledger, agents={MAIN: self.ledger.main})
         for agent in sorted(self.ledger.agents.values(), key=lambda agent: agent.id == MAIN):
-            if agent.id != MAIN or shared != self._saved:  # or each subagent would wake the rest
+            if agent.id != MAIN or self._has_changed(shared):
                 agent.hooks = agent.hooks._replace(serial=os.urandom(4).hex())
                 record = {"format": FORMAT, **to_json(shared if agent.id == MAIN else agent)}
                 drafts = {**self.parts.drafts(agent), record_file(agent.id): json_bytes(record)}
                 for name, data in drafts.items():
                     fileio.write_private(f"{self.folder}/.{name}.draft", data)
                 self._drafts += drafts
+
+    def _has_changed(self, shared: Ledger) -> bool:
+        """A subagent's event leaves the shared file alone if it can: writing wakes every agent."""
+        is_mains = len(self.ledger.agents) == 1
+        return is_mains or not self._saved or to_json(shared) != to_json(self._saved)
 
     def commit(self) -> None:
         """Put the drafts in place, each record after its parts: a kill before leaves things due."""
