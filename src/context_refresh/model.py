@@ -67,7 +67,7 @@ class Activation(Word):
     CONDITIONAL = "conditional"  # once its paths, topics or tool patterns are met
     DESCRIBED = "described"  # listed, for the model to open
     MANUAL = "manual"  # only when asked for
-    NEWS = "news"  # once, to the agents that were running when it appeared
+    BULLETIN = "news"  # once, to the agents that were running when it appeared
     RECAP = "recap"  # with the main agent's refreshes, once it has a past; never for a change
 
 

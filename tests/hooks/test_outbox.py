@@ -169,6 +169,24 @@ def test_what_is_forgotten_while_it_waits_is_erased_and_not_sent(project, lines,
     assert set(lines) <= set(f"{first}\n{rest}".split("\n"))
 
 
+def test_a_call_is_held_although_a_forget_has_erased_what_waits(project, lines):
+    project.rule("git.md", "About commits.", before="Bash(git commit*)")
+    chat = project.start_chat()
+    chat.prompt("remember: the walrus is purple"), chat.stop()
+    begin_a_refresh(chat)
+    assert project.cli("memory", "forget", "--all").returncode == 0
+    assert "About commits." in chat.before("Bash", command="git commit -m x").held
+
+
+def test_the_hook_that_forgets_leaves_no_such_text_for_the_others(project, lines):
+    chat = project.start_chat()
+    chat.prompt("Never touch the walrus."), chat.stop()
+    begin_a_refresh(chat)
+    assert b"walrus" in stored(project)
+    chat.in_turn([1], "UserPromptSubmit", prompt="/context-refresh:forget --all")
+    assert b"walrus" not in stored(project)
+
+
 def test_of_a_delivery_only_the_lost_part_is_sent_again(project):
     project.configure(periodicRefresh={"toolCalls": 50})
     lines = write_rules(project, 36_000, 40)

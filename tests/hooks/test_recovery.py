@@ -72,12 +72,14 @@ def test_an_alarm_that_cannot_be_used_wakes_the_engine_and_costs_nothing(project
     assert [(RULE in it.to_model, "damaged" in it.shown) for it in answers] == [(0, 0), (1, 0)]
 
 
-def test_a_damaged_tally_is_reported_once(project):
+def test_a_damaged_tally_is_reported_once_and_costs_only_its_own_counts(project):
     chat = project.start_chat()
-    chat.prompts(4)
+    chat.prompts(4), chat.prompt("refresh context"), chat.prompts(6)
     (tally,) = project.state.glob("conversations/*/tally-main.json")
-    tally.write_text("{")
-    assert ["damaged" in answer.shown for answer in chat.prompts(2)] == [True, False]
+    tally.write_bytes(b"\0" * tally.stat().st_size)  # as after a power cut
+    answers = chat.prompts(2)
+    assert ["counts were lost" in answer.shown for answer in answers] == [True, False]
+    assert (answers[0].to_model, 7 <= count_of(project) < 13) == ("", True)
 
 
 @pytest.mark.parametrize("next_event", [Chat.prompt, Chat.bash])
@@ -98,6 +100,37 @@ def test_a_compaction_whose_row_follows_its_hook_brings_the_rules_once(project):
     chat.add_row("system", subtype="compact_boundary")
     chat.land("SessionStart", sent)
     assert [RULE in it.to_model for it in (sent, *chat.prompts(3))] == [True, False, False, False]
+
+
+def test_a_compaction_whose_row_is_read_before_its_hook_brings_the_rules_once(project):
+    chat = project.start_chat()
+    for _ in range(2):
+        chat.prompts(2)
+        chat.add_row("system", subtype="compact_boundary")
+        early = chat.send("PostToolBatch", chat.payload("PostToolBatch", tool_calls=[]))
+        chat.land("PostToolBatch", early)
+        answers = [early, chat.start("compact"), *chat.prompts(2)]
+        assert [RULE in it.to_model for it in answers] == [True, False, False, False]
+
+
+@pytest.mark.parametrize("is_row_late", [False, True])
+def test_closing_words_count_once_and_then_again_in_a_later_turn(project, is_row_late):
+    project.rule("tone.md", "No flattery.", watch="absolutely right", topics="tone")
+    chat, reply = project.start_chat(), {"type": "text", "text": "You're absolutely right!"}
+    chat.prompt()
+    steps = [lambda: chat.model_says(reply), lambda: chat.stop(reply["text"])]
+    for act in reversed(steps) if is_row_late else steps:
+        act()
+    assert ["No flattery." in it.to_model for it in chat.prompts(4)] == [True, False, False, False]
+    chat.model_says(reply)
+    assert "No flattery." in chat.bash().to_model
+
+
+def test_with_no_state_the_user_still_hears_once_that_memory_is_kept(project):
+    project.state.write_text("a file, so no folder can be made")
+    chat = project.start_chat()
+    answers = [chat.prompt("Never touch billing."), chat.prompt(), chat.prompt("refresh context")]
+    assert "".join(it.shown for it in answers).count("now keeps this project") == 1
 
 
 @pytest.mark.parametrize("mebibytes", [2, 10, 40])

@@ -79,6 +79,13 @@ def test_a_pin_reaches_the_next_conversation(host, project):
     assert "PINNED-FACT" in project.start_chat().opening.to_model
 
 
+def test_a_forgotten_pin_is_nowhere_on_the_disk(host, project):
+    host.start(), host.prompt("remember: the walrus is purple")
+    assert "walrus" in project.cli("memory", "forget", "walrus").stdout
+    files = [file for top in (project.state, project.data) for file in top.rglob("*")]
+    assert [file for file in files if file.is_file() and b"walrus" in file.read_bytes()] == []
+
+
 def test_what_a_newer_host_adds_is_ignored(host):
     opened(host)
     if host.NAME != "copilot":  # its payloads name no event

@@ -7,6 +7,7 @@ other, every event wakes the engine.
 import json
 import os
 import re
+import shutil
 import tempfile
 import time
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from unittest import mock
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from context_refresh.cli.main import main
@@ -28,7 +29,8 @@ QUIET = ["go on", "why is that?", "fix the typo", "and the other one"]
 PROMPTS = [
     *("refresh context", "you forgot our rules", "Next task: the invoice page", "/clear-cache"),
     *("mind the Schemas", "look at db/a.sql", "see pkg/x.py", "add two queries"),
-    "/context-refresh:status",
+    *("/context-refresh:status", "/context-refresh:recall", "/context-refresh:forget tabs"),
+    *("/context-refresh:knowledge billing", "fix the invoice refunds"),
     *("remember: use tabs", "Never touch billing.", "<task-notification>done</task-notification>"),
 ]  # fmt: skip
 COMMANDS = ["ls", "make", "cat db/a.sql", "cd db && cat a.sql", 'cat d"b"/b.txt', "cat pkg/x.py"]
@@ -42,6 +44,8 @@ CONFIGS = [
     {"periodicRefresh": {"enabled": False}, "memory": {"enabled": False}},
     {"enabled": False},
 ]
+CHANGES = ["rule", "gone", "branch", "compaction", "loss", "knowledge"]
+MOVES = ["switch", "worktree", "clear"]
 
 
 def actions(name, *values):
@@ -57,9 +61,11 @@ COMMON = [
     actions("stop", REPLIES),
     actions("wait", [5, 200, 5000, -300]),
     actions("grow", [500, 4000]),
-    actions("change", ["rule", "gone", "branch", "compaction", "loss"], range(len(CONFIGS))),
+    actions("change", CHANGES, range(len(CONFIGS))),
 ]
-CLAUDES = [actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"])]
+CLAUDES = [
+    actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"], MOVES)
+]
 
 
 def runs(kinds):
@@ -86,6 +92,9 @@ class Twins:
             project.write(f"pkg/{name}", "About the package.")
         for file in FILES:
             project.write(file, "x")
+        project.write("wt/.git", f"gitdir: {project.root}/.git/worktrees/wt\n")
+        project.write(".git/worktrees/wt/gitdir", f"{project.root}/wt/.git\n")
+        project.write("wt/.claude/context/own.md", "The worktree's own.")
 
     def envs(self, env):
         for name in ("with", "without"):
@@ -114,24 +123,26 @@ class Twins:
         elif what == "gone":
             names = [self.project.root / name for name in (".claude/context/sql.md", "away.md")]
             os.rename(*sorted(names, key=lambda name: not name.exists()))
+        elif what == "knowledge":
+            text = f"# Invoices\n\n## Refunds\nRefund in {self.edits} days.\n"
+            self.project.write(".claude/knowledge/billing/invoices.md", text)
         elif what == "branch":
             self.project.write(".git/HEAD", f"ref: refs/heads/b{self.edits}\n")
         else:
             self.project.configure(core=False, **CONFIGS[what])
 
-    def assert_same_reports(self, session):
-        def report(env, *arguments):
-            where = ["--project", str(self.project.root), "--session", session]
-            with (
-                mock.patch.dict(os.environ, env, clear=True),
-                mock.patch("time.time", lambda: self.now),
-            ):
-                done = CliRunner().invoke(main, [*arguments, *where], catch_exceptions=False)
-            return re.sub(r'"hook_seconds": [\d.]+', "", done.output)
+    def report(self, twin, session, command):
+        where = ["--project", str(self.project.root), "--session", session]
+        with (
+            mock.patch.dict(os.environ, [*self.envs(self.project.env)][twin], clear=True),
+            mock.patch("time.time", lambda: self.now),
+        ):
+            done = CliRunner().invoke(main, [*command.split(), *where], catch_exceptions=False)
+        return re.sub(r'"hook_seconds": [\d.]+', "", done.output)
 
+    def assert_same_reports(self, session):
         for command in ("status --json", "stats --json", "memory list --json", "statusline"):
-            one, other = (report(env, *command.split()) for env in self.envs(self.project.env))
-            assert one == other
+            assert self.report(0, session, command) == self.report(1, session, command)
 
 
 @contextmanager
@@ -193,15 +204,14 @@ class ClaudePlay:
         elif what == "rewind":
             self.main.last_row, self.earlier = self.earlier or self.main.last_row, None
             self.prompt("go on")
-        elif what == "cd":
-            self.chat.cwd = (
-                self.chat.folder / "db" if self.chat.cwd == self.chat.folder else self.chat.folder
-            )
+        elif what in ("cd", "worktree"):
+            there = self.chat.folder / ("db" if what == "cd" else "wt")
+            self.chat.cwd = there if self.chat.cwd == self.chat.folder else self.chat.folder
         elif what == "todo":
             self.pair.edits += 1
             self.chat.tool("TaskUpdate", taskId=self.pair.edits, status="in_progress")
         else:
-            self.main.compact() if what == "compact" else self.main.start("resume")
+            self.main.compact() if what == "compact" else self.main.start(what)
 
 
 # For each host with a transcript: a response, our text, and a compaction.
@@ -321,9 +331,10 @@ def play(player, pair, steps):
 
 
 EXAMPLES = int(os.environ.get("LAW_EXAMPLES", "12"))
+PHASES = set(Phase) - {Phase.shrink, Phase.explain}  # shrinking a run takes over five minutes
 
 
-@settings(max_examples=3 * EXAMPLES)
+@settings(max_examples=3 * EXAMPLES, phases=PHASES)
 @given(runs(COMMON + CLAUDES), st.sampled_from(CONFIGS[:-1]))
 def test_the_door_changes_nothing_in_claude_code(steps, config):
     with twins(config) as pair:
@@ -331,7 +342,7 @@ def test_the_door_changes_nothing_in_claude_code(steps, config):
 
 
 @pytest.mark.parametrize("name", [name for name in DIALECTS if name != "claude"])
-@settings(max_examples=EXAMPLES)
+@settings(max_examples=EXAMPLES, phases=PHASES)
 @given(runs(COMMON), st.sampled_from(CONFIGS[:-1]))
 def test_the_door_changes_nothing_in_the_other_hosts(name, steps, config):
     with twins(config) as pair:
@@ -347,3 +358,66 @@ def test_the_door_sleeps_through_quiet_turns(name):
         pair.events = pair.wakes = 0
         play(player, pair, turn * 5)
         assert (pair.events >= 25, pair.wakes) == (True, 0)
+
+
+TURN = [("prompt", "go on"), ("run", "ls"), ("stop", "Done.")]
+
+
+@contextmanager
+def settled(**config):
+    """Yield a conversation in which the door has taken over."""
+    with twins({"memory": {"enabled": False}, **config}) as pair:
+        player = ClaudePlay(pair)
+        play(player, pair, TURN * 2)
+        yield pair, player
+
+
+@pytest.mark.parametrize(
+    "command", ["git com\\\nmit -m x", "cmd /c git com^mit", "cmd /c del x", "g'it' \"commit\""]
+)
+def test_the_door_hears_a_command_however_it_is_written(command):
+    with settled() as (_, player):
+        assert "About commits." in player.chat.before("Bash", command=command).held
+
+
+@pytest.mark.native
+@pytest.mark.parametrize(
+    ("target", "rest"), [("", "/web/a.css"), ("web", "/a.css"), ("web/a.css", "")]
+)
+def test_the_door_follows_a_link_into_the_project(target, rest):
+    with settled() as (pair, player):
+        link = pair.project.home / "link"
+        link.symlink_to(pair.project.root / target)
+        assert "About commits." in player.chat.before("Edit", file_path=f"{link}{rest}").held
+        assert "About CSS." in player.chat.tool("Edit", file_path=f"{link}{rest}").to_model
+
+
+def test_the_status_line_counts_what_a_subagents_start_has_captured():
+    with settled(memory={"enabled": True}) as (pair, player):
+        play(player, pair, [*TURN, ("claude", "subagent"), ("prompt", "go on")])
+        assert "STM: 0" not in pair.report(0, player.session, "statusline")
+
+
+def test_the_door_notices_a_new_repository():
+    with twins({"periodicRefresh": {"cooldown": 0}, "memory": {"enabled": False}}) as pair:
+        shutil.rmtree(pair.project.root / ".git")
+        player, branch = ClaudePlay(pair), ("change", "branch")
+        play(player, pair, [*TURN, *TURN, branch, *TURN, branch])
+        assert "the branch changed" in player.chat.bash().to_model
+
+
+def test_the_door_sleeps_beside_a_folder_named_like_part_of_a_path():
+    with settled() as (pair, player):
+        for name in (pair.project.root.name, "read"):
+            pair.project.write(f"{name}/CLAUDE.md", "About it.")
+        play(player, pair, TURN)
+        pair.wakes = 0
+        play(player, pair, [("edit", "README.md")] * 3)
+        assert pair.wakes == 0
+
+
+def test_the_door_sleeps_through_touches_that_can_send_nothing():
+    with settled(triggers={"scope_change": False}) as (pair, player):
+        pair.wakes = 0
+        play(player, pair, [("edit", "db/a.sql")] * 5)
+        assert pair.wakes == 1  # to note that the rule applied in this turn

@@ -17,8 +17,8 @@ from context_refresh.core.facts import Catalog
 from context_refresh.disk import pathnames
 from context_refresh.disk.reader import MAX_WALKED, NEVER_WALKED, Reader
 from context_refresh.model import Traits
+from context_refresh.runtime.locating import known_folders
 from context_refresh.runtime.scanner import Scanner
-from context_refresh.runtime.whereabouts import known_folders
 from context_refresh.sources.rules import other_tools
 from context_refresh.store.conversation import Conversation
 

@@ -16,7 +16,7 @@ class Choice:
     def __init__(self) -> None:
         self.items: list[Item] = []  # to send
         self.by_host: list[Item] = []  # the agent has these without us
-        self.forecast: Collection[str] = ()  # the host should attach these to this batch
+        self.attached: Collection[str] = ()  # the host should attach these to this batch
         self.unreadable: list[Item] = []
         self.removed: list[str] = []  # to be declared void
         self.lapsed: list[str] = []  # to be sent again once they apply
@@ -38,7 +38,7 @@ def choose(facts: Facts, ledger: Ledger, dues: Sequence[Due]) -> Choice:
     given = _given_at_start(facts, ledger) if is_fresh else ()
     in_view = agent.versions_in_view() if is_fresh else {}
     if not any(due.cause is Cause.LOSS or (due.full and not due.fresh_window) for due in dues):
-        choice.forecast = _attached_by_host(facts, agent)
+        choice.attached = _attached_by_host(facts, agent)
     for name in choice.triggers:
         item, copy = items.get(name), agent.copies.get(name)
         if item is None or (item.same_as and name not in given):
@@ -47,7 +47,7 @@ def choose(facts: Facts, ledger: Ledger, dues: Sequence[Due]) -> Choice:
                 choice.removed.append(name)
         elif item.error:
             choice.unreadable.append(item)
-        elif name in given or name in choice.forecast:
+        elif name in given or name in choice.attached:
             choice.by_host.append(item)
         elif in_view.get(name) != item.version:
             choice.items.append(item)
@@ -101,7 +101,7 @@ def _recaps(facts: Facts) -> list[str]:
 def _close_full_refresh(items: Mapping[str, Item], agent: Agent, choice: Choice) -> None:
     for name, item in items.items():
         is_left_out = item.activation is Activation.CONDITIONAL and name not in choice.triggers
-        if item.activation is Activation.NEWS and name not in agent.copies:
+        if item.activation is Activation.BULLETIN and name not in agent.copies:
             choice.by_host.append(item)  # the recap, or a subagent's share of it, covers it
         elif item.error or is_left_out:
             choice.lapsed.append(name)
@@ -110,7 +110,9 @@ def _close_full_refresh(items: Mapping[str, Item], agent: Agent, choice: Choice)
 
 
 def _set_copies_aside(choice: Choice) -> None:
-    seen = {item.text.strip() for item in choice.by_host if item.activation is not Activation.NEWS}
+    seen = {
+        item.text.strip() for item in choice.by_host if item.activation is not Activation.BULLETIN
+    }
     unique: list[Item] = []
     for item in sorted(choice.items, key=lambda item: item.activation is Activation.DESCRIBED):
         (choice.by_host if item.text.strip() in seen else unique).append(item)

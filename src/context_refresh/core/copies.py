@@ -60,12 +60,12 @@ def note_given(ledger: Ledger, items: Iterable[Item]) -> None:
 
 
 def inherit(agent: Agent, main: Agent, facts: Facts) -> None:
-    """Give a forked subagent what the main agent has, the news so far included."""
+    """Give a forked subagent what the main agent has, the bulletins so far included."""
     agent.copies = {name: copy._replace(delivery=0, turn=-1) for name, copy in main.copies.items()}
     since = main.clocks.prompts - facts.settings.interval * facts.settings.pace
     agent.met = {name: 0 for name, prompt in main.met.items() if prompt >= since}
     for item in facts.catalog.items:
-        if item.activation is Activation.NEWS:
+        if item.activation is Activation.BULLETIN:
             agent.copies[item.name] = copy_of(item, Form.HOST)
 
 

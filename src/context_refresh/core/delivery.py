@@ -41,7 +41,7 @@ def _credit_host(agent: Agent, choice: Choice, now: float) -> None:
     outbox.void(agent, {item.name for item in choice.by_host})
     for item in choice.by_host:
         number = 0
-        if item.name in choice.forecast and agent.transcript:  # check it, like a delivery
+        if item.name in choice.attached and agent.transcript:  # check it, like a delivery
             number = outbox.next_number(agent.outbox)
             receipts.expect(agent.receipts, number, item.path.removeprefix("~"), [item.name], now)
         trigger = choice.triggers.get(item.name, "")

@@ -20,7 +20,7 @@ def _what_happened(item: Item, agent: Agent, facts: Facts) -> str:
     copy = agent.copies.get(item.name)
     if item.error or item.same_as or item.activation is Activation.RECAP:
         return ""
-    if item.activation is Activation.NEWS:  # the main agent was there when it happened
+    if item.activation is Activation.BULLETIN:  # the main agent was there when it happened
         return "added" if not copy and (item.conflict or not facts.is_main) else ""
     is_listed = item.activation in (Activation.ALWAYS, Activation.DESCRIBED)
     if copy is None:

@@ -123,10 +123,10 @@ def version_listed(name: str, facts: Facts) -> str:
     return facts.items[name].version if name in facts.items else ""
 
 
-def take(agent: Agent) -> Optional[Taken]:
+def take(agent: Agent, textless: Collection[int] = ()) -> Optional[Taken]:
     """Take the next part. A passage goes only if every item that it speaks for still waits."""
     queue = agent.outbox.queue
-    while queue:
+    while queue and queue[0].number not in textless:
         queued = queue[0]
         part, later = queued.parts[queued.taken], _names_in(queued.parts[queued.taken + 1 :])
         going = [i for i, passage in enumerate(part) if queued.versions.keys() >= {*passage.names}]

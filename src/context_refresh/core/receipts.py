@@ -51,6 +51,8 @@ def read(agent: Agent, news: News) -> list[Loss]:
     for entry in news.entries:
         if entry.kind in _RECEIPTS:
             _take_receipt(agent, entry)
+        elif entry.kind is EntryKind.REPLY:
+            receipts.closing_words = 0
         elif entry.kind is EntryKind.REWOUND and not news.is_history:
             rewound += _rewind(agent, entry.back_to)
     if news.offset != receipts.offset:
@@ -117,8 +119,10 @@ def settle(receipts: Receipts) -> list[Loss]:
     return [Loss(number, names) for number, names in missing.items()]
 
 
-def note_closing_words(receipts: Receipts, reply: str) -> None:
-    receipts.closing_words = _fingerprint(reply)
+def note_closing_words(receipts: Receipts, reply: str, news: News) -> None:
+    """If the reply's row is yet to come, it must not count again."""
+    shown = {_fingerprint(entry.text) for entry in news.entries if entry.kind is EntryKind.REPLY}
+    receipts.closing_words = 0 if _fingerprint(reply) in shown else _fingerprint(reply)
 
 
 def new_replies(receipts: Receipts, entries: Iterable[Entry]) -> list[str]:

@@ -35,6 +35,8 @@ def step(ledger: Ledger, facts: Facts) -> tuple[Ledger, Plan]:
         limit = settings.compression_trigger if settings.memory_enabled else 0
         upcoming = clocks.next_refresh(ledger.main.clocks, settings)
         ledger.glance = Glance(settings.enabled, upcoming, limit, facts.catalog.figures)
+    elif facts.catalog.figures:  # a subagent's event may have added to memory
+        ledger.glance = ledger.glance._replace(figures=facts.catalog.figures)
     return ledger, plan._replace(history=[*lost, *plan.history])
 
 
@@ -108,8 +110,8 @@ def _to_deliver(ledger: Ledger, facts: Facts) -> list[Due]:
         if isinstance(event, trigger.on)
         for due in trigger.dues(facts, ledger)
     ]
-    if isinstance(event, Stop) and dues:  # its row may come later, and must not count again
-        receipts.note_closing_words(ledger.agent(event).receipts, event.reply)
+    if isinstance(event, Stop) and dues:
+        receipts.note_closing_words(ledger.agent(event).receipts, event.reply, facts.news)
     dues += (due for response in facts.responses.values() for due in response.dues)
     if isinstance(event, BeforeTool):
         return dues
@@ -133,7 +135,9 @@ def _act(ledger: Ledger, facts: Facts) -> Plan:
         elif holds.was_written_blind(agent, event.call, facts):
             holds.note(agent, event.call)
             plan = Plan(hold=True, reminder=parts.SAME_BATCH)
-    told = messages.take(ledger) if facts.is_main and event.origin.can_inject else ()
+    # An answer to a prompt never waits: it may quote memory, which `forget` could not erase here.
+    can_tell = facts.is_main and (event.origin.can_inject or isinstance(event, Prompt))
+    told = messages.take(ledger) if can_tell else ()
     shown = "\n".join(filter(None, [plan.notice, _skip_notice(agent, facts)]))
     return plan._replace(notice=shown, messages=[*told, *plan.messages])
 

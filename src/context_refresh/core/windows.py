@@ -97,11 +97,13 @@ def note_compactions(agent: Agent, facts: Facts) -> None:
     """
     kinds = [] if facts.news.is_history else [entry.kind for entry in facts.news.entries]
     is_announced = isinstance(facts.event, Start) and facts.event.how is How.COMPACT
-    agent.unannounced += kinds.count(EntryKind.COMPACTED) - is_announced
-    if is_announced or agent.unannounced > 0:
+    rows, earlier = kinds.count(EntryKind.COMPACTED), agent.unannounced
+    agent.unannounced += rows - is_announced
+    if (is_announced and (rows or earlier <= 0)) or agent.unannounced > max(earlier, 0):
         _compact(agent, facts)
-    has_gone_on = not is_announced and EntryKind.USAGE in kinds  # no row is still to come
-    agent.unannounced = 0 if has_gone_on else min(agent.unannounced, 0)
+    latest = [kind for kind in kinds if kind in (EntryKind.COMPACTED, EntryKind.USAGE)][-1:]
+    if latest == [EntryKind.USAGE] and not is_announced:  # the other of the two will never come
+        agent.unannounced = 0
 
 
 def _compact(agent: Agent, facts: Facts) -> None:

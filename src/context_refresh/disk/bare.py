@@ -81,6 +81,13 @@ def exists(path: str) -> bool:
     return True
 
 
+def is_local_path(text: str) -> bool:
+    """Tell whether the text could be an absolute path that no other server has to look up."""
+    head = text[:3].replace("\\", "/")
+    is_absolute = head[1:] == ":/" or (head[:1] == "/" and head[:2] != "//")
+    return is_absolute and len(text) < 1000
+
+
 def is_own(folder: str) -> bool:
     """In a shared temp folder, another user could have made it. On Windows, that is not shared."""
     if sys.platform == "win32":

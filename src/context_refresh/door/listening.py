@@ -20,8 +20,8 @@ TAIL = 64 * 1024
 _LONGEST_ROW = 1024 * 1024
 _MOST_UNREAD = 16 * 1024 * 1024
 _MOST_FOLDERS = 200
-_UNQUOTED = dict.fromkeys(map(ord, "\"'`\\"))
-# These hold a file's text or a remark, and no path or command.
+_UNQUOTED = dict.fromkeys(map(ord, "\"'`\\^"))
+# These hold a file's text, which can be long, and no path or command.
 _NOT_SEARCHED = frozenset(
     ("content", "old_string", "new_string", "new_source", "file_text", "old_str", "new_str")
 )
@@ -46,10 +46,12 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
         return False
 
     inputs = [_unpacked(call.get(hearing["input_key"])) for call in calls]
-    text, replies = "\n".join([prompt, *_strings(inputs, _NOT_SEARCHED)]), "\n".join(said)
+    given = list(_strings(inputs, _NOT_SEARCHED))
+    text = "\n".join([prompt, *given, *_link_targets(given, tuple(alarm["tops"]))])
+    replies = "\n".join(said)
     if max(len(text), len(replies) * wants_replies) > LONGEST_SEARCHED:
         return False
-    text += f"\n{text.translate(_UNQUOTED)}"  # a shell joins what quotes divide
+    text += f"\n{_as_a_shell_joins_it(text)}"
     heard = spaced(text) + "".join(_tool_names(hearing, calls))
     replies = spaced(replies) if replies and wants_replies else ""
     for counts, signs, in_replies in rings:
@@ -59,7 +61,7 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
             and all(tally[name] >= limit for name, limit in counts.items())
         ):
             return False
-    return kind == "stop" or not _may_find_rules(alarm["subfolders"], text)
+    return kind == "stop" or not _may_find_rules(alarm["subfolders"], alarm["tops"], text)
 
 
 def size_in(row: object, fields: "Sequence[str]", where: "Mapping[str, str | None]") -> int:
@@ -94,6 +96,21 @@ def _strings(value: object, skipped: "frozenset[str]" = frozenset()) -> "Iterato
     elif isinstance(value, list):
         for inner in value:
             yield from _strings(inner, skipped)
+
+
+def _link_targets(given: "list[str]", tops: "tuple[str, ...]") -> "Iterator[str]":
+    """A path outside the project may lead into it. Few calls have one, so few pay the import."""
+    for text in given:
+        if bare.is_local_path(text) and not text.replace("\\", "/").startswith(tops):
+            from context_refresh.disk.pathnames import resolve
+
+            yield resolve(text)
+
+
+def _as_a_shell_joins_it(text: str) -> str:
+    for escape in "\\`^":
+        text = text.replace(f"{escape}\r\n", "").replace(f"{escape}\n", "")
+    return text.translate(_UNQUOTED)
 
 
 def _unpacked(given: object) -> object:
@@ -189,26 +206,26 @@ def _before(file: "BinaryIO", end: int, length: int) -> bytes:
     return file.read(end - start)
 
 
-def _may_find_rules(subfolders: "Data", text: str) -> bool:
+def _may_find_rules(subfolders: "Data", tops: "list[str]", text: str) -> bool:
     """Tell whether the text could name a path under a folder whose own rules are yet unread."""
-    root, markers = subfolders["root"], subfolders["markers"]
-    text = f"{subfolders['here']}\n{text}".casefold()
+    root, markers = tops[0], subfolders["markers"]
+    text = spaced(f"{subfolders['here']}\n{text.replace(root, '/')}")
     is_ascii = text.isascii()
     folders = [""] if markers else []
     for count, folder in enumerate(folders):
         try:
-            names = bare.system.listdir(f"{root}/{folder}")
+            names = bare.system.listdir(f"{root}{folder}")
         except OSError:  # most are files
             continue
         is_new = folder not in subfolders["known"]
         if count > _MOST_FOLDERS or (
-            is_new and any(bare.exists(f"{root}/{folder}{name}") for name in markers)
+            is_new and any(bare.exists(f"{root}{folder}{name}") for name in markers)
         ):
             return True
         folders += [
             f"{folder}{name}/"
             for name in names
-            if name.casefold() in text or not (is_ascii or name.isascii())
+            if spaced(name).replace("  ", " ") in text or not (is_ascii or name.isascii())
             if name != "node_modules"
         ]
     return False

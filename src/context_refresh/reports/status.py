@@ -59,7 +59,7 @@ def status(
         "context_registry": {
             item.name: _entry(item, main, waiting)
             for item in [*items, *items_for(MAIN, main.type, items, settings).values()]
-            if item.activation is not Activation.NEWS
+            if item.activation is not Activation.BULLETIN
         },
         "refresh_events": [
             {

@@ -13,7 +13,7 @@ from context_refresh.door import files
 from context_refresh.door.visit import Visit
 from context_refresh.events import CHECKPOINTS, MAIN, AfterTools, BeforeTool, Prompt, Start, Stop
 from context_refresh.parsers.fields import json_bytes
-from context_refresh.runtime import whereabouts
+from context_refresh.runtime import locating
 from context_refresh.runtime.engine import Outcome
 from context_refresh.store.conversation import record_file
 from context_refresh.store.tally import opening_tally
@@ -39,7 +39,7 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
     transcripts = [agent.transcript]
     if not isinstance(facts.event, Start):  # a start may name a file that is then thrown away
         transcripts.append(visit.payload.get("transcript_path"))
-    has_room = facts.is_served and len(catalog.subfolders) < whereabouts.MOST_SUBFOLDERS
+    has_room = facts.is_served and len(catalog.subfolders) < locating.MOST_SUBFOLDERS
     return {
         "host": visit.host,
         "hearing": hearing._asdict(),
@@ -52,14 +52,17 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
             **dict.fromkeys(("transcript_path", "transcriptPath"), (*transcripts, None)),
         },
         "transcript": agent.transcript if facts.is_served else "",
-        "wants_rows": agent.receipts.catching_up or agent.awaits_task or agent.unannounced != 0,
+        "wants_rows": _wants_rows(agent),
         "marks": [MARK, *hearing.waking_marks],
         "landed": max(agent.receipts.landed.values(), default=0),
+        "tops": [
+            catalog.project.root.removesuffix("/") + "/",
+            agent.folder.removesuffix("/") + "/",
+        ],
         "subfolders": {
-            "root": catalog.project.root.removesuffix("/"),
             "here": facts.paths.here,
             "markers": catalog.markers if has_room else (),
-            "known": [f"{name}/".lstrip("/") for name in whereabouts.known_folders(catalog)],
+            "known": [f"{name}/".lstrip("/") for name in locating.known_folders(catalog)],
         },
     }
 
@@ -78,6 +81,12 @@ def write(folder: str, agent: Agent, alarm: dict[str, Any], ready: Sequence[str]
     }
     with suppress(OSError):
         fileio.write_private(files.alarm_file(folder, agent.id), json_bytes(whole))
+
+
+def _wants_rows(agent: Agent) -> bool:
+    """Tell whether any new row of the transcript may matter, whatever it holds."""
+    receipts = agent.receipts
+    return any((receipts.catching_up, receipts.closing_words, agent.awaits_task, agent.unannounced))
 
 
 def _by_kind(wanted: Iterable[Alarm]) -> dict[str, list[Any]]:

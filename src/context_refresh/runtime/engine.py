@@ -12,7 +12,7 @@ from context_refresh.events import SHARED, End, Event, Start, SubagentStart, is_
 from context_refresh.hosts.protocol import Host
 from context_refresh.model import Activation
 from context_refresh.render.pack import most_parts
-from context_refresh.runtime import whereabouts
+from context_refresh.runtime import locating
 from context_refresh.runtime.gather import gather
 from context_refresh.runtime.scanner import Adjust, Scanner
 from context_refresh.store import archive, parts
@@ -44,7 +44,7 @@ class Engine:
         """Bring the conversation up to date in memory. What is due then waits in the outbox."""
         conversation = self.conversation
         conversation.open_agent(event.origin.agent)
-        folder = whereabouts.folder_for(event, conversation.ledger)
+        folder = locating.folder_for(event, conversation.ledger)
         if folder not in self._scanners:
             self._scanners[folder] = Scanner(folder, self.host, conversation, now, self._adjust)
         scanner = self._scanners[folder]
@@ -67,7 +67,7 @@ class Engine:
     def take(self, agent: Agent) -> str:
         """Return the text of the agent's next part, and enter what it completes in the ledger."""
         shelf = self.conversation.parts
-        taken = None if shelf.textless(agent) else outbox.take(agent)
+        taken = outbox.take(agent, shelf.textless(agent))
         if taken is None:
             return ""
         self.conversation.log([taken.row])

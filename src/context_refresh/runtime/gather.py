@@ -21,7 +21,7 @@ from context_refresh.events import (
 )
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.model import Problem, Traits
-from context_refresh.runtime import news, tasks, whereabouts
+from context_refresh.runtime import locating, news, tasks
 from context_refresh.runtime.scanner import Scanner
 from context_refresh.sources.protocol import Moment
 
@@ -30,6 +30,7 @@ _DAMAGED = Problem(
     "this conversation's state was damaged, so its count starts again",
     "none is needed",
 )
+_UNCOUNTED = _DAMAGED._replace(message="the latest counts were lost, so a refresh may come late")
 
 
 def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
@@ -46,14 +47,14 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
         catalog=catalog,
         items={},
         parent=parent,
-        problems=[_DAMAGED] if conversation.was_damaged else [],
+        problems=[_DAMAGED] * conversation.was_damaged or [_UNCOUNTED] * conversation.lost_counts,
     )
     if not facts.is_served:
         resting = () if facts.settings.enabled else scanner.sources
         return replace(facts, responses={source.NAME: source.rest(ledger) for source in resting})
 
     facts = _with_words(_with_news(facts, ledger, scanner), ledger, scanner)
-    if found := whereabouts.new_subfolders(catalog, [*facts.paths.touched, *facts.paths.named]):
+    if found := locating.new_subfolders(catalog, [*facts.paths.touched, *facts.paths.named]):
         catalog = scanner.catalog(parent or ledger, [*catalog.subfolders, *found])
     return _with_responses(_with_catalog(facts, catalog, ledger, scanner), ledger, scanner)
 
@@ -86,14 +87,18 @@ def _with_news(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
         found = news.wait_for_receipts(transcript, found, agent.receipts, facts.now)
     said = [] if found.is_history else receipts.new_replies(agent.receipts, found.entries)
     said += [event.reply] if isinstance(event, Stop) and event.reply else []
-    textless = scanner.site.conversation.parts.textless(agent)
-    return replace(facts, news=found, said=said, textless=textless)
+    return _with_textless(replace(facts, news=found, said=said), ledger, scanner)
+
+
+def _with_textless(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
+    parts = scanner.site.conversation.parts
+    return replace(facts, textless=parts.textless(ledger.agent(facts.event)))
 
 
 def _with_words(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
     event, agent = facts.event, ledger.agent(facts.event)
     task, stand_in = tasks.find_task(event, agent, facts.news, scanner.site.conversation)
-    locator = whereabouts.Locator(facts.catalog.project, event.origin.cwd, agent.cwd)
+    locator = locating.Locator(facts.catalog.project, event.origin.cwd, agent.cwd)
     text = event.text if isinstance(event, Prompt) else task
     paths = locator.paths_of(event, text, facts.settings.mode == "restricted-edit")
     return replace(facts, request=read_request(event), task=task, stand_in=stand_in, paths=paths)
@@ -122,7 +127,7 @@ def _with_responses(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
         if response.relist:
             scanner.relist(source)
             catalog = scanner.catalog(facts.parent or ledger, facts.catalog.subfolders)
-            facts = _with_catalog(facts, catalog, ledger, scanner)
+            facts = _with_textless(_with_catalog(facts, catalog, ledger, scanner), ledger, scanner)
         if response.dues or response.relist or response.replaces_refresh:
             moment = Moment(facts, *forecast(ledger, facts))
     return facts

@@ -50,7 +50,8 @@ class Scanner:
         if self.settings.budget > most and (origins := loaded.origins.get("budget")):
             message = f"context.budget is more than this host can carry, so {most:,} is used"
             self._problems.append(Problem(origins[-1][0], message, f"set it to {most} or less"))
-        is_in_git = self.settings.enabled and project.head and self.reader.exists(project.head)
+        head = project.head or f"{project.root}/.git/HEAD"  # watched, for a `git init`
+        is_in_git = self.settings.enabled and self.reader.exists(head)
         self._branch = read_branch(project) if is_in_git else ""
         self._listings: dict[str, Listing] = {}
         self._listed_for: object = None

@@ -113,10 +113,10 @@ class Turn:
     def _ready_parts(self) -> list[str]:
         """Word the next parts as replies, so that this event's other hooks need only the door."""
         shelf, agent = self.conversation.parts, clone(self.agent)
-        has_others = self.visit.key and self.event.origin.can_inject and not shelf.textless(agent)
-        names = []
+        has_others = self.visit.key and self.event.origin.can_inject
+        names, textless = [], shelf.textless(agent)
         for _ in range(self.engine.traits.parts - 1 if has_others else 0):
-            if taken := outbox.take(agent):
+            if taken := outbox.take(agent, textless):
                 names.append(parts.file_of(agent, taken.number, taken.part))
                 text = shelf.text(names[-1], taken.passages)
                 shelf.keep_reply(names[-1], _reply(self.engine.host, self.event, text))

@@ -40,6 +40,7 @@ class Conversation:
         self.ledger = Ledger(session)
         self.parts = Parts(folder)
         self.was_damaged = False
+        self.lost_counts = False  # the door's, since the record was saved
         self._saved: Optional[Ledger] = None  # what need not be written again
         self._rows: list[Row] = []
         self._drafts: list[str] = []
@@ -61,8 +62,6 @@ class Conversation:
         if (stored := self._read(_LEDGER, Ledger)) is None:
             return
         counted = self._tally_of(stored.main)
-        if self.was_damaged:
-            return
         self.ledger, self._saved = stored, clone(stored)
         self._rows += tally.enter_parts(stored.main, counted) if counted else ()
 
@@ -125,7 +124,7 @@ class Conversation:
             fields = self.folder and files.read_tally(self.folder, agent.id, agent.hooks.serial)
             counted = from_json(tally.Tally, fields) if fields else None
         except (OSError, ValueError):
-            self.was_damaged = True
+            self.lost_counts = True
             return None
         if counted:
             tally.enter_counts(agent, counted)

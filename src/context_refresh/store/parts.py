@@ -55,7 +55,7 @@ class Parts:
         return {int(name.split(".")[2]) for name in lost}
 
     def _read(self, name: str) -> Part:
-        if name not in self._parts:
+        if name not in self._replies:  # read it each time, since a `forget` may have erased it
             self._parts[name] = _parsed(f"{self.folder}/{name}") or ()
         return self._parts[name]
 

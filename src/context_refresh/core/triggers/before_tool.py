@@ -60,7 +60,7 @@ def _for_command(pattern: str) -> Iterator[Alarm]:
     yield Alarm(signs=("<bash>", *signs_of_pattern(pattern)))
     program, _, arguments = pattern.partition(" ")
     if "*" in program or is_cmdlet(program):  # there, `del` is `rm` too
-        for shell in ("powershell", " pwsh "):
+        for shell in ("powershell", " pwsh ", " cmd "):
             yield Alarm(signs=("<bash>", shell, *signs_of_pattern(arguments)))
 
 

@@ -29,10 +29,10 @@ def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
     agent = ledger.agent(facts.event)
     prompts = agent.clocks.prompts
     for item in conditions.scoped(facts.items.values()):
-        # An item that the agent has still notes when it last applied, once in each turn.
-        is_noted = agent.met.get(item.name) == prompts and not _is_missing(
-            agent.copies.get(item.name)
-        )
+        # An item that is not to be sent still notes when it last applied, once in each turn.
+        is_allowed = facts.settings.allows(_NAME, item.users_own)
+        would_go = is_allowed and _is_missing(agent.copies.get(item.name))
+        is_noted = agent.met.get(item.name) == prompts and not would_go
         ring = Alarm(on=(Prompt, AfterTools), prompts=prompts + 1 if is_noted else None)
         yield from for_globs(item.globs, facts.paths.here, ring)
         for topic in item.topics:

@@ -101,7 +101,7 @@ class Briefing:
             # Prose can't be judged, but the pack's own index can.
             parts = match.sections() if is_met is None else []
             self.load.level_2(match, parts)
-            standing = Standing(self.space, pack, self.load.held)
+            standing = Standing(self.space, pack, self.load.in_view)
             if parts or standing.sections or standing.level != 2:  # not just another's file
                 lines += self._pack_lines(target, pack, [])
         return lines
@@ -145,17 +145,17 @@ class Briefing:
         """Return the line for a file that the agent has, however it came by it."""
         if not target.resource:
             return []
-        name, held = f"{TIER.name}:{target.resource.label}", self.load.held
-        if name + OUTLINE in held and name not in held and not target.section:
+        name, in_view = f"{TIER.name}:{target.resource.label}", self.load.in_view
+        if name + OUTLINE in in_view and name not in in_view and not target.section:
             return [_line(True, target.written, "outline")]
-        if target.section and not is_loaded and any(n.startswith(f"{name}#") for n in held):
+        if target.section and not is_loaded and any(n.startswith(f"{name}#") for n in in_view):
             document = self.space.document(target.resource)
             parts = document.find(target.section)[1] if document else []
-            is_loaded = bool(parts) and not any(part.lacking(held) for part in parts)
-        return [_line(True, target.written, "")] if is_loaded or name in held else []
+            is_loaded = bool(parts) and not any(part.lacking(in_view) for part in parts)
+        return [_line(True, target.written, "")] if is_loaded or name in in_view else []
 
     def _pack_lines(self, target: Target, pack: Pack, matched: list[Item]) -> list[str]:
-        standing = Standing(self.space, pack, self.load.held)
+        standing = Standing(self.space, pack, self.load.in_view)
         if not standing.level:
             return []
         keys = [key for keys in standing.sections.values() for key in keys] + standing.files

@@ -80,27 +80,27 @@ class Part:
         kept = outline(self.body, max(size - count_tokens(where) - 1, 0))
         return self._item(OUTLINE, f"{kept.rstrip()}\n{where}")
 
-    def lacking(self, held: Mapping[str, str], outlined: bool = False) -> list[Item]:
+    def lacking(self, in_view: Mapping[str, str], outlined: bool = False) -> list[Item]:
         """Return what an agent needs in order to have all of this part, or its outline."""
         for part in (*self.above, self):
-            if f"{TIER.name}:{part.label}" in held:
-                return unheld([part.item()], held)
-        rest = self._rest(held)
+            if f"{TIER.name}:{part.label}" in in_view:
+                return not_in_view([part.item()], in_view)
+        rest = self._rest(in_view)
         if outlined:
             summary = self.outline()
-            if summary.name in held or sum(item.tokens for item in rest) > summary.tokens:
-                return unheld([summary], held)
+            if summary.name in in_view or sum(item.tokens for item in rest) > summary.tokens:
+                return not_in_view([summary], in_view)
         return rest
 
-    def _rest(self, held: Mapping[str, str]) -> list[Item]:
+    def _rest(self, in_view: Mapping[str, str]) -> list[Item]:
         names = (f"{TIER.name}:{part.label}" for part in (self, *self.below()))
-        if f"{TIER.name}:{self.label}" in held or not any(
-            name in held or name + OPENING in held for name in names
+        if f"{TIER.name}:{self.label}" in in_view or not any(
+            name in in_view or name + OPENING in in_view for name in names
         ):
-            return unheld([self.item()], held)
+            return not_in_view([self.item()], in_view)
         opening = self.opening()
-        rest = unheld([opening] if opening else [], held)
-        return rest + [item for child in self.children for item in child._rest(held)]
+        rest = not_in_view([opening] if opening else [], in_view)
+        return rest + [item for child in self.children for item in child._rest(in_view)]
 
     def _item(self, form: str, text: str) -> Item:
         trail = "".join(f"{'#' * n} {part.title}\n" for n, part in enumerate(self.above) if n)
@@ -195,5 +195,5 @@ def best_fitting(documents: list[Document], name: str) -> list[Part]:
     return [part for fit, parts in found if fit == best for part in parts]
 
 
-def unheld(items: list[Item], held: Mapping[str, str]) -> list[Item]:
-    return [item for item in items if held.get(item.name) != item.version]
+def not_in_view(items: list[Item], in_view: Mapping[str, str]) -> list[Item]:
+    return [item for item in items if in_view.get(item.name) != item.version]

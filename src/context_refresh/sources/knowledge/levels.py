@@ -13,7 +13,7 @@ from context_refresh.sources.knowledge.documents import (
     SKILL,
     Part,
     Resource,
-    unheld,
+    not_in_view,
 )
 from context_refresh.sources.knowledge.matching import Match
 from context_refresh.sources.knowledge.packs import HEADER, LEFT_OUT_NOTE, LEVEL_1, LEVEL_2, Pack
@@ -26,16 +26,16 @@ LEFT_OUT = "(files left out)"
 
 
 class Load:
-    """Collects what an agent lacks. What it is given counts as held from then on."""
+    """Collects what an agent lacks. What it is given counts as in view from then on."""
 
-    def __init__(self, space: Workspace, held: Mapping[str, str]) -> None:
+    def __init__(self, space: Workspace, in_view: Mapping[str, str]) -> None:
         self.space = space
-        self.held = dict(held)
+        self.in_view = dict(in_view)
         self.items: list[Item] = []
 
     def add(self, items: Iterable[Item]) -> None:
-        for item in unheld(list(items), self.held):
-            self.held[item.name] = item.version
+        for item in not_in_view(list(items), self.in_view):
+            self.in_view[item.name] = item.version
             self.items.append(item)
 
     def by_need(self, match: Match) -> int:
@@ -53,12 +53,12 @@ class Load:
 
     def level_1(self, pack: Pack, again: bool = False) -> int:
         """Load the manifest, unless the agent is past that level."""
-        if again or Standing(self.space, pack, self.held).level < 2:
+        if again or Standing(self.space, pack, self.in_view).level < 2:
             self.add([manifest_item(pack)])
         return 1
 
     def level_2(self, match: Match, parts: Sequence[Part]) -> int:
-        """Load the first sections that fit. What is held plays no part, so a repeat sends none."""
+        """Load the first sections that fit, in view or not, so a repeat sends none."""
         room = LEVEL_2
         taken: set[Part] = set()
         waiting = list(reversed(parts))
@@ -68,7 +68,7 @@ class Load:
                 continue
             tokens = part.item().tokens
             if tokens <= room:
-                self.add(part.lacking(self.held))
+                self.add(part.lacking(self.in_view))
             elif part.children and (tokens > LEVEL_2 or not part.key):
                 opening = part.opening()
                 if opening and opening.tokens <= room // 3:
@@ -78,7 +78,7 @@ class Load:
                 continue
             elif tokens > LEVEL_2 and room >= LARGEST_OUTLINE:
                 tokens = part.outline().tokens
-                self.add(part.lacking(self.held, outlined=True))
+                self.add(part.lacking(self.in_view, outlined=True))
             else:
                 continue
             room -= tokens + HEADER
@@ -90,7 +90,7 @@ class Load:
             document = self.space.document(file) if file.share or whole else None
             if document:
                 outlined = file.share < file.tokens and not whole
-                self.add(document.whole.lacking(self.held, outlined))
+                self.add(document.whole.lacking(self.in_view, outlined))
         note = left_out_item(pack)
         self.add([note] if note and not whole else [])
         return 3
@@ -104,39 +104,44 @@ class Load:
         for part in parts:
             if part.body.strip():
                 outlined = count_tokens(part.body) > OUTLINE_OVER and not whole
-                self.add(part.lacking(self.held, outlined))
+                self.add(part.lacking(self.in_view, outlined))
         return "" if parts else "no heading fits"
 
     def _add_piece(self, part: Part, piece: Item) -> None:
-        if not any(f"{TIER.name}:{above.label}" in self.held for above in (*part.above, part)):
+        if not any(f"{TIER.name}:{above.label}" in self.in_view for above in (*part.above, part)):
             self.add([piece])
 
 
 class Standing:
     """How much of a pack an agent holds."""
 
-    def __init__(self, space: Workspace, pack: Pack, held: Mapping[str, str]) -> None:
-        self.files: list[str] = []  # held whole, or as an outline
+    def __init__(self, space: Workspace, pack: Pack, in_view: Mapping[str, str]) -> None:
+        self.files: list[str] = []  # in view whole, or as an outline
         self.outlined: list[str] = []
         self.sections: dict[str, list[str]] = {}
         prefix = f"{TIER.name}:{pack.name}/"
-        names = [name for name in held if name.startswith(prefix)]
-        self.level = int(prefix + MANIFEST in held)
+        names = [name for name in in_view if name.startswith(prefix)]
+        self.level = int(prefix + MANIFEST in in_view)
         for name, file in pack.files.items() if names else ():
-            self._place(space, name, file, held, names)
+            self._place(space, name, file, in_view, names)
         if self.files or self.sections:
             planned = (name for name, file in pack.files.items() if file.tokens and file.share)
             self.level = 3 if all(name in self.files for name in planned) else 2
 
     def _place(
-        self, space: Workspace, name: str, file: Resource, held: Mapping[str, str], names: list[str]
+        self,
+        space: Workspace,
+        name: str,
+        file: Resource,
+        in_view: Mapping[str, str],
+        names: list[str],
     ) -> None:
         whole = f"{TIER.name}:{file.label}"
         keys = [other[len(whole) + 1 :] for other in names if other.startswith(f"{whole}#")]
-        document = space.document(file) if keys and whole not in held else None
-        if whole in held or (document and not document.whole.lacking(held)):
+        document = space.document(file) if keys and whole not in in_view else None
+        if whole in in_view or (document and not document.whole.lacking(in_view)):
             self.files.append(name)
-        elif whole + OUTLINE in held:
+        elif whole + OUTLINE in in_view:
             self.files.append(name)
             self.outlined.append(name)
         elif keys:

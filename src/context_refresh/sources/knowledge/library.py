@@ -88,15 +88,15 @@ class Library:
             self.space.index.save()
         return self._cues
 
-    def for_task(self, task: str, held: Mapping[str, str]) -> list[Item]:
-        load = self._load(held)
+    def for_task(self, task: str, in_view: Mapping[str, str]) -> list[Item]:
+        load = self._load(in_view)
         self._load_for(Task(task), load)
         return load.items
 
-    def for_request(self, args: str, held: Mapping[str, str]) -> list[Item]:
+    def for_request(self, args: str, in_view: Mapping[str, str]) -> list[Item]:
         from context_refresh.sources.knowledge.requests import RefusedError, Request
 
-        load = Load(self.space, held)
+        load = Load(self.space, in_view)
         request = Request(self.shelf, load, self.targets)
         try:
             if args.strip().lower() in ("", "list"):
@@ -110,13 +110,13 @@ class Library:
             self.space.index.save()
         return load.items or [_answer(f'"{one_line(args, 80)}" is already loaded, above.')]
 
-    def for_agent(self, agent_type: str, task: str, held: Mapping[str, str]) -> list[Item]:
+    def for_agent(self, agent_type: str, task: str, in_view: Mapping[str, str]) -> list[Item]:
         contract = self.contracts.get(agent_type.casefold())
         items = []
         if contract:
             from context_refresh.sources.knowledge.activation import Briefing
 
-            items = Briefing(self.shelf, contract, Task(task), Load(self.space, held)).run()
+            items = Briefing(self.shelf, contract, Task(task), Load(self.space, in_view)).run()
         self.space.index.save()
         return items
 
@@ -154,9 +154,9 @@ class Library:
                 load.level_3(pack)
         return load.items
 
-    def _load(self, held: Mapping[str, str]) -> Load:
+    def _load(self, in_view: Mapping[str, str]) -> Load:
         """Start from what the agent holds, and what it is given whatever its task."""
-        return Load(self.space, {**held, **{item.name: item.version for item in self._always()}})
+        return Load(self.space, {**in_view, **{item.name: item.version for item in self._always()}})
 
     def _conditional(self, contract: Contract) -> list[Item]:
         from context_refresh.sources.knowledge.activation import Briefing

@@ -80,7 +80,7 @@ class Request:
             return "This project has no knowledge packs."
         lines = []
         for pack in self.shelf.packs:
-            level = Standing(self.space, pack, self.load.held).level
+            level = Standing(self.space, pack, self.load.in_view).level
             loaded = f" (level {level} is loaded)" if level else ""
             lines.append(f"- {pack.name}{loaded}: {one_line(pack.description, 100)}".rstrip(": "))
         if sum(map(len, lines)) > 4 * _LIST_TOKENS:

@@ -47,20 +47,20 @@ class Knowledge(Source):
         return Listing(items, list(self._library.problems), spare_tokens=self.site.settings.budget)
 
     def respond(self, moment: Moment) -> Response:
-        facts, held = moment.facts, moment.agent.versions_in_view()
+        facts, in_view = moment.facts, moment.agent.versions_in_view()
         answers = [
-            answering(command, self._library.for_request(command.arguments, held))
+            answering(command, self._library.for_request(command.arguments, in_view))
             for command in facts.request.commands
             if command.name == "knowledge"
         ]
         if not self._exists:
             return joined(answers)
         if moment.opening or moment.has_first_task:
-            items = self._for_new_agent(moment, held)
+            items = self._for_new_agent(moment, in_view)
             answers.append(Response(items, moment.for_new_agent(items)))
         is_free_text = not facts.request.commands and not facts.request.file
         if isinstance(facts.event, Prompt) and is_free_text:
-            answers.append(self._for_prompt(facts.event.text, held))
+            answers.append(self._for_prompt(facts.event.text, in_view))
         return joined(answers)._replace(problems=self._library.problems)
 
     def alarm(self, facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
@@ -70,21 +70,23 @@ class Knowledge(Source):
     def still_holds(self, name: str) -> bool:
         return True
 
-    def _for_prompt(self, text: str, held: dict[str, str]) -> Response:
+    def _for_prompt(self, text: str, in_view: dict[str, str]) -> Response:
         from context_refresh.sources.knowledge.cues import is_cued
 
-        items = self._library.for_task(text, held) if is_cued(self._library.cues(), text) else []
+        items = self._library.for_task(text, in_view) if is_cued(self._library.cues(), text) else []
         due = Due("scope_change", "knowledge for this task", [item.name for item in items])
         return Response(items, [due] if items else [])
 
-    def _for_new_agent(self, moment: Moment, held: dict[str, str]) -> list[Item]:
+    def _for_new_agent(self, moment: Moment, in_view: dict[str, str]) -> list[Item]:
         """Return the agent's contract, and what its task calls for beyond that."""
         library, agent, task = self._library, moment.agent, moment.facts.task
         # What a compaction took comes back, so the report counts it as loaded.
-        items = library.present(name for name in agent.copies if name not in held)
-        held = {**held, **{item.name: item.version for item in items}}
+        items = library.present(name for name in agent.copies if name not in in_view)
+        in_view = {**in_view, **{item.name: item.version for item in items}}
         if agent.type and (task or not windows.is_briefed(moment.ledger, moment.facts)):
-            items += library.for_agent(agent.type, task, held)
+            items += library.for_agent(agent.type, task, in_view)
         if task:
-            items += library.for_task(task, {**held, **{item.name: item.version for item in items}})
+            items += library.for_task(
+                task, {**in_view, **{item.name: item.version for item in items}}
+            )
         return items

@@ -207,7 +207,9 @@ class Memory:
             if undone := node.detail.get("reverses"):
                 text += f"\nThis reverses the earlier decision: {undone}"
             path = f"decision/{node.id}"
-            found.append(Item(TIER, path, text, activation=Activation.NEWS, conflict=bool(undone)))
+            found.append(
+                Item(TIER, path, text, activation=Activation.BULLETIN, conflict=bool(undone))
+            )
         return found
 
     def share(self, task: str, recipient: str, with_instructions: bool = True) -> Item | None:

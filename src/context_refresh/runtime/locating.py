@@ -7,7 +7,7 @@ from typing import Optional
 from context_refresh.config.project import find_project
 from context_refresh.core.facts import Catalog, Paths
 from context_refresh.core.ledger import Ledger
-from context_refresh.disk import pathnames, spelling
+from context_refresh.disk import bare, pathnames, spelling
 from context_refresh.events import AfterTools, BeforeTool, Event
 from context_refresh.model import Project, ToolCall
 from context_refresh.parsers.fields import text_at
@@ -53,18 +53,29 @@ class Locator:
     def _touched_by(self, calls: Iterable[ToolCall]) -> list[str]:
         paths: list[str] = []
         for call in calls:
-            paths += call.paths
+            paths += self._files_of(call)
             if call.name == "Bash":
                 paths += self._in_command(call)
         return self._in_project(paths)
 
     def _changed_by(self, call: ToolCall) -> list[str]:
         if call.name != "Bash":
-            return self._in_project(call.paths) if call.name in ("Edit", "Write") else []
+            return self._in_project(self._files_of(call)) if call.name in ("Edit", "Write") else []
         from context_refresh.parsers import shell
 
         command = text_at(call.input, "command")
         return self._in_project(shell.changed_paths(command, call.is_powershell))
+
+    def _files_of(self, call: ToolCall) -> list[str]:
+        """A path from outside that is a whole argument is followed, as the door follows it."""
+        return [
+            pathnames.resolve(path)
+            if bare.is_local_path(path)
+            and path in call.input.values()
+            and self._relative(pathnames.absolute(path)) is None
+            else path
+            for path in call.paths
+        ]
 
     def _in_command(self, call: ToolCall) -> list[str]:
         from context_refresh.parsers import shell
@@ -108,7 +119,7 @@ class Locator:
     def _relative(self, path: str) -> Optional[str]:
         """A link from outside counts if it leads to the project's top or to the agent's folder.
 
-        One that leads deeper would hide the path's words from the door.
+        In a command, one that leads deeper would hide the path's words from the door.
         """
         root = self.project.root
         if "\0" in path or self._is_on_another_server(path):
