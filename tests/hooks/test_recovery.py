@@ -183,12 +183,13 @@ def test_a_before_rule_holds_the_monitor_tool(project):
     assert "About deploying." in project.start_chat().before("Monitor", command="make deploy").held
 
 
-def test_rules_past_8_mib_are_refused_by_name_and_the_rest_arrive(project):
-    for number in range(9):
-        project.rule(f"large{number}.txt", f"{number} a line of a long file\n" * 42_000)
+@pytest.mark.parametrize(("files", "width", "lines"), [(9, 50, 4000), (4, 1, 25_000)])
+def test_rules_past_the_limit_are_refused_by_name_and_the_rest_arrive(project, files, width, lines):
+    for number in range(files):
+        project.rule(f"large{number}.txt", f"{number}{' word' * width}\n" * lines)
     project.rule("z.md", "The last.")
     opening = project.start_chat().opening
-    assert "z.md: past the limit of 2,000 rule files or 8 MiB" in opening.shown
+    assert "z.md: past the limit of 2,000 rule files or 8 MiB or 100,000 lines" in opening.shown
     assert (RULE in opening.to_model, "The last." in opening.to_model) == (True, False)
 
 

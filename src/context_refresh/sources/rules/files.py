@@ -22,6 +22,7 @@ from context_refresh.text.strings import one_line
 MOST_PATTERNS = 6000  # in all files together, since each is tried on every tool call
 MOST_EXCLUDED = 500
 MOST_CHARACTERS = 8 * 1024 * 1024  # all are read whenever the engine wakes
+MOST_LINES = 100_000  # outlines and comments cost by the line
 
 
 class Rules:
@@ -38,6 +39,7 @@ class Rules:
         self._core_files = 0
         self._patterns = 0
         self._characters = 0
+        self._lines = 0
         self._is_full = False
         self._excluded = self._compile(settings.exclude)
         self._excluded_by_user = self._compile(settings.user_exclude)
@@ -71,6 +73,7 @@ class Rules:
             )
         else:
             self._characters += len(text)
+            self._lines += text.count("\n")
             text, scope = self._read_header(f"{tier.name}:{path}", text, dialect, base)
             if tier is NATIVE and "<!--" in text:
                 text = _without_comment_blocks(text)
@@ -115,11 +118,13 @@ class Rules:
             self.problems.append(problem)
 
     def _has_no_room(self, path: str) -> bool:
-        if len(self.by_file) - self._core_files < MAX_FILES and self._characters < MOST_CHARACTERS:
+        files = len(self.by_file) - self._core_files
+        if files < MAX_FILES and self._characters < MOST_CHARACTERS and self._lines < MOST_LINES:
             return False
         if not self._is_full:
             self._is_full = True
-            message = f"past the limit of {MAX_FILES:,} rule files or 8 MiB, so it and the rest"
+            limit = f"{MAX_FILES:,} rule files or 8 MiB or {MOST_LINES:,} lines"
+            message = f"past the limit of {limit}, so it and the rest"
             fix = "narrow include, or add folders to exclude"
             self.problems.append(Problem(path, f"{message} are left out", fix))
         return True
