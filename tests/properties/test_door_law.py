@@ -372,6 +372,43 @@ def settled(**config):
         yield pair, player
 
 
+# A random run seldom lets one clock run out undisturbed, or tries a sign while the door is awake.
+@pytest.mark.parametrize(
+    ("clock", "steps"),
+    [
+        ({"interval": 5}, TURN),
+        ({"toolCalls": 12}, [("run", "ls")] * 3),
+        ({"tokens": 9000}, [("grow", 2000), ("run", "ls")]),
+        ({"minutes": 7}, [("wait", 100), ("grow", 2000), ("run", "ls")]),
+    ],
+    ids=str,
+)
+def test_the_door_wakes_the_engine_as_each_clock_runs_out(clock, steps):
+    others = {"interval": 1000, "cooldown": 0, "toolCalls": 0, "tokens": 0, "minutes": 0}
+    with settled(periodicRefresh={**others, **clock}) as (pair, player):
+        pair.wakes = 0
+        play(player, pair, steps * 8)
+        assert pair.wakes
+
+
+@pytest.mark.parametrize("has_memory", [True, False])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("prompt", PROMPTS),
+        ("run", COMMANDS),
+        ("edit", FILES),
+        ("stop", REPLIES),
+        ("claude", ["todo", "todo"]),
+    ],
+)
+def test_the_door_hears_each_sign_after_a_quiet_turn(name, values, has_memory):
+    config = {"memory": {"enabled": has_memory}, "periodicRefresh": {"cooldown": 0}}
+    with settled(**config) as (pair, player):
+        for value in values:
+            play(player, pair, [(name, value), *TURN])
+
+
 @pytest.mark.parametrize(
     "command", ["git com\\\nmit -m x", "cmd /c git com^mit", "cmd /c del x", "g'it' \"commit\""]
 )
