@@ -391,7 +391,7 @@ def test_the_door_wakes_the_engine_as_each_clock_runs_out(clock, steps):
         assert pair.wakes
 
 
-@pytest.mark.parametrize("has_memory", [True, False])
+@pytest.mark.parametrize("config", [{"memory": {"enabled": True}}, {"mode": "restricted-edit"}])
 @pytest.mark.parametrize(
     ("name", "values"),
     [
@@ -400,13 +400,19 @@ def test_the_door_wakes_the_engine_as_each_clock_runs_out(clock, steps):
         ("edit", FILES),
         ("stop", REPLIES),
         ("claude", ["todo", "todo"]),
+        ("change", CHANGES),
     ],
 )
-def test_the_door_hears_each_sign_after_a_quiet_turn(name, values, has_memory):
-    config = {"memory": {"enabled": has_memory}, "periodicRefresh": {"cooldown": 0}}
-    with settled(**config) as (pair, player):
+def test_the_door_hears_each_sign_after_a_quiet_turn(name, values, config):
+    with settled(periodicRefresh={"cooldown": 0}, **config) as (pair, player):
         for value in values:
             play(player, pair, [(name, value), *TURN])
+
+
+def test_the_door_lets_a_prompt_reach_the_knowledge():
+    with settled() as (pair, player):
+        play(player, pair, [("change", "knowledge"), *TURN * 2])
+        assert "Refund in" in player.main.prompt("fix the invoice refunds").to_model
 
 
 @pytest.mark.parametrize(
