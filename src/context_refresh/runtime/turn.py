@@ -46,6 +46,9 @@ def answer(visit: Visit) -> Answer:
         cause = (error.strerror if isinstance(error, OSError) else None) or str(error)
         text, shown = answer_without_state(event, host, visit.number, cause.lower())
         return _reply(host, event, text, shown), visit.leave
+    except Exception:
+        conversation.unlock()
+        raise
 
 
 def _reply(host: Host, event: Event, text: str, shown: str = "", hold: bool = False) -> bytes:
