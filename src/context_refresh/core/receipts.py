@@ -122,7 +122,8 @@ def settle(receipts: Receipts) -> list[Loss]:
 def note_closing_words(receipts: Receipts, reply: str, news: News) -> None:
     """If the reply's row is yet to come, it must not count again."""
     shown = {_fingerprint(entry.text) for entry in news.entries if entry.kind is EntryKind.REPLY}
-    receipts.closing_words = 0 if _fingerprint(reply) in shown else _fingerprint(reply)
+    closing = _fingerprint(reply)
+    receipts.closing_words = 0 if closing in shown else closing
 
 
 def new_replies(receipts: Receipts, entries: Iterable[Entry]) -> list[str]:

@@ -24,6 +24,7 @@ from context_refresh.model import Problem, Traits
 from context_refresh.runtime import locating, news, tasks
 from context_refresh.runtime.scanner import Scanner
 from context_refresh.sources.protocol import Moment
+from context_refresh.store.conversation import Conversation
 
 _DAMAGED = Problem(
     "context-refresh",
@@ -47,7 +48,7 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
         catalog=catalog,
         items={},
         parent=parent,
-        problems=[_DAMAGED] * conversation.was_damaged or [_UNCOUNTED] * conversation.lost_counts,
+        problems=_state_problems(conversation),
     )
     if not facts.is_served:
         resting = () if facts.settings.enabled else scanner.sources
@@ -57,6 +58,12 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
     if found := locating.new_subfolders(catalog, [*facts.paths.touched, *facts.paths.named]):
         catalog = scanner.catalog(parent or ledger, [*catalog.subfolders, *found])
     return _with_responses(_with_catalog(facts, catalog, ledger, scanner), ledger, scanner)
+
+
+def _state_problems(conversation: Conversation) -> list[Problem]:
+    if conversation.was_damaged:
+        return [_DAMAGED]
+    return [_UNCOUNTED] if conversation.lost_counts else []
 
 
 def _parent(event: Event, ledger: Ledger, scanner: Scanner) -> Optional[Ledger]:

@@ -115,10 +115,11 @@ class Turn:
 
     def _ready_parts(self) -> list[str]:
         """Word the next parts as replies, so that this event's other hooks need only the door."""
+        if not (self.visit.key and self.event.origin.can_inject):
+            return []
         shelf, agent = self.conversation.parts, clone(self.agent)
-        has_others = self.visit.key and self.event.origin.can_inject
         names, textless = [], shelf.textless(agent)
-        for _ in range(self.engine.traits.parts - 1 if has_others else 0):
+        for _ in range(self.engine.traits.parts - 1):
             if taken := outbox.take(agent, textless):
                 names.append(parts.file_of(agent, taken.number, taken.part))
                 text = shelf.text(names[-1], taken.passages)
