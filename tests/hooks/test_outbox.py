@@ -8,7 +8,7 @@ import time
 import pytest
 
 from benchmarks.deliveries import run
-from tests.rig.chat import Chat, commands_for, feed, without_a_shell
+from tests.rig.chat import Chat, bytes_under, commands_for, feed, without_a_shell
 from tests.rig.rules import assert_each_once, write_rules
 
 PROMPT = "UserPromptSubmit"
@@ -40,16 +40,12 @@ def steps(chat, count=6):
     return "\n".join(part for _ in range(count) for part in chat.bash().parts)
 
 
-def stored(project):
-    return b"".join(file.read_bytes() for file in project.state.rglob("*") if file.is_file())
-
-
 def test_a_part_goes_with_each_step_and_the_notice_with_the_first(chat, lines, project):
     answers = [chat.bash(times=50), *(chat.bash() for _ in range(5))]
     assert [len(answer.parts) for answer in answers] == [1, 1, 1, 1, 1, 0]
     assert [bool(answer.shown) for answer in answers] == [True] + [False] * 5
     assert_each_once(lines, "\n".join(answer.to_model for answer in answers))
-    assert lines[-1].encode() not in stored(project)
+    assert lines[-1].encode() not in bytes_under(project.state)
 
 
 def test_a_prompt_carries_all_that_the_turn_left(chat, lines):
@@ -145,7 +141,7 @@ def test_compaction_keeps_only_what_the_last_hook_carried_whole(project):
 def test_the_conversations_end_voids_what_waits_for_every_agent(chat, lines, project):
     begin_a_refresh(chat), begin_a_refresh(chat.subagent())
     chat.event("SessionEnd", reason="other")
-    assert lines[-1].encode() not in stored(project)
+    assert lines[-1].encode() not in bytes_under(project.state)
     assert chat.start("resume").to_model + steps(chat) == ""
 
 
@@ -157,13 +153,13 @@ def test_what_is_forgotten_while_it_waits_is_erased_and_not_sent(project, lines,
     chat = project.start_chat()
     chat.prompt(said), chat.stop()
     first = begin_a_refresh(chat)
-    assert (b"Oslo" in stored(project), "Oslo" in first) == (True, False)
+    assert (b"Oslo" in bytes_under(project.state), "Oslo" in first) == (True, False)
 
     if how == "command":
         assert project.cli("memory", "forget", "--all").returncode == 0
     else:
         project.start_chat().prompt("/context-refresh:forget --all")
-    assert b"Oslo" not in stored(project)
+    assert b"Oslo" not in bytes_under(project.state)
     rest = steps(chat)
     assert "Oslo" not in rest
     assert set(lines) <= set(f"{first}\n{rest}".split("\n"))
@@ -182,9 +178,9 @@ def test_the_hook_that_forgets_leaves_no_such_text_for_the_others(project, lines
     chat = project.start_chat()
     chat.prompt("Never touch the walrus."), chat.stop()
     begin_a_refresh(chat)
-    assert b"walrus" in stored(project)
+    assert b"walrus" in bytes_under(project.state)
     chat.in_turn([1], "UserPromptSubmit", prompt="/context-refresh:forget --all")
-    assert b"walrus" not in stored(project)
+    assert b"walrus" not in bytes_under(project.state)
 
 
 def test_of_a_delivery_only_the_lost_part_is_sent_again(project):

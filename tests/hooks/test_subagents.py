@@ -1,7 +1,7 @@
 import re
 import uuid
 
-from tests.rig.chat import Answer, Chat
+from tests.rig.chat import Answer, Chat, bytes_under
 
 RULE = "migrations: reversible"
 
@@ -56,7 +56,7 @@ def test_a_key_in_a_task_is_not_written_down(project):
     key = "ghp_" + "a1B2" * 9
     project.rule("push.md", "About pushing.", topics="push")
     assert "About pushing." in project.start_chat().subagent(f"Push with {key}.").opening.to_model
-    stored = b"".join(file.read_bytes() for file in project.state.rglob("*") if file.is_file())
+    stored = bytes_under(project.state)
     assert (b"Push with" in stored, key.encode() in stored) == (False, False)
 
 

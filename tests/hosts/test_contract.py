@@ -10,7 +10,7 @@ from context_refresh import hosts
 from context_refresh.events import BeforeTool
 from context_refresh.setups import codex, copilot
 from tests.hosts.dialects import DIALECTS, Copilot, Cursor, Gemini, VSCode, commands_in
-from tests.rig.chat import PLUGIN
+from tests.rig.chat import PLUGIN, bytes_under
 
 
 @pytest.fixture(params=hosts.HOSTS)
@@ -82,8 +82,7 @@ def test_a_pin_reaches_the_next_conversation(host, project):
 def test_a_forgotten_pin_is_nowhere_on_the_disk(host, project):
     host.start(), host.prompt("remember: the walrus is purple")
     assert "walrus" in project.cli("memory", "forget", "walrus").stdout
-    files = [file for top in (project.state, project.data) for file in top.rglob("*")]
-    assert [file for file in files if file.is_file() and b"walrus" in file.read_bytes()] == []
+    assert b"walrus" not in bytes_under(project.state, project.data)
 
 
 def test_what_a_newer_host_adds_is_ignored(host):

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from context_refresh.text.strings import count_tokens
-from tests.rig.chat import Chat, commands_for
+from tests.rig.chat import Chat, bytes_under, commands_for
 
 GOAL = "Migrate the orders table to Postgres."
 RULE = "Don't touch the billing tables."
@@ -101,8 +101,7 @@ def test_forget_leaves_no_trace_and_the_entry_stays_gone(project, stored):
     for word in ("zanzibar", "quetzal"):
         assert word not in sent.lower()
         assert word.encode() not in stored()
-        kept = (file.read_bytes().lower() for file in project.state.rglob("*") if file.is_file())
-        assert not any(word.encode() in data for data in kept)
+        assert word.encode() not in bytes_under(project.state).lower()
 
 
 def test_nothing_is_stored_when_memory_is_off(project):

@@ -97,6 +97,11 @@ class Project:
         return json.loads(done.stdout)
 
 
+def bytes_under(*folders):
+    files = (file for folder in folders for file in folder.rglob("*") if file.is_file())
+    return b"".join(file.read_bytes() for file in files)
+
+
 def commands_for(event, tool=""):
     groups = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"][event]
     chosen = [group for group in groups if re.search(group.get("matcher", ""), tool)]
