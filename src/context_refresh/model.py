@@ -148,6 +148,9 @@ class ToolCall(NamedTuple):
 
 class EntryKind(Word):
     PROMPT = "prompt"  # the user's own, or a subagent's task
+    PLAN = "plan"  # one that the user approved, handed over by the host as a prompt
+    REFUSAL = "refusal"  # what the user typed on refusing a call
+    ANSWER = "answer"  # the user's, to a question that a call named AskUserQuestion put
     REPLY = "reply"
     CALL = "call"
     RESULT = "result"
@@ -155,6 +158,7 @@ class EntryKind(Word):
     INJECTED = "injected"  # by a hook
     LOADED = "loaded"  # an instruction file, by the host
     COMPACTED = "compacted"
+    SUMMARY = "summary"  # all that the model keeps of the time before; it follows `COMPACTED`
     REWOUND = "rewound"
 
 
@@ -163,9 +167,11 @@ class Entry(NamedTuple):
 
     kind: EntryKind
     text: str = ""
-    id: str = ""  # of the call, for a call and its result; of the response, for usage
+    id: str = ""  # of the call, for it and for what answers it; of the response, for usage
     call: Optional[ToolCall] = None
     failed: bool = False
+    refused: bool = False  # result: the user, a hook or a rule kept the call from running
+    question: str = ""  # answer: in the agent's words
     tokens: int = 0  # usage: the request's size
     output_tokens: int = 0
     time: str = ""  # ISO 8601

@@ -165,7 +165,7 @@ def _replay(origin: Origin, entries: Iterable[Entry]) -> Iterator[Step]:
             yield now, Start(origin, How.STARTUP)
         if entry.kind is EntryKind.USAGE:
             added, size = added + (max(0, entry.tokens - size) if size else 0), entry.tokens
-        elif entry.kind is EntryKind.PROMPT:
+        elif entry.kind in (EntryKind.PROMPT, EntryKind.PLAN):
             running, batch, event = {}, [], Prompt(carrying, entry.text)
         elif entry.kind is EntryKind.REPLY:
             event = Stop(mute, entry.text)

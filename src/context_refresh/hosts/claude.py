@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from context_refresh.disk import fileio, places
@@ -34,9 +35,18 @@ _TOOL_NAMES = {
     "PowerShell": "Bash",
     "Monitor": "Bash",  # it runs a command, and reports each line of its output
 }
-_NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<system-reminder>")
-_NOT_PROMPTS = (*_NOTIFICATIONS, "<local-command-", "<command-name>", "<bash-", "[Request interr")
-_FAILURES = ("<tool_use_error>", "PreToolUse:", "The user doesn't want")
+_NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<agent-message", "<system-reminder>")
+_NOT_PROMPTS = (
+    *_NOTIFICATIONS,
+    *("<local-command-", "<command-name>", "<bash-"),
+    *("[Request interrupted", "Operation stopped by hook"),
+)
+_HANDOVER = "Implement the following plan:"
+_REFUSED = "The user doesn't want"
+_NOT_RUN = ("PreToolUse:", _REFUSED, "Permission to use ", "Permission for this ")
+_FAILURES = ("<tool_use_error>", *_NOT_RUN)
+_ANSWERED = ("User has answered your questions: ", "The user answered: ")
+_ANSWER = r'(?s)(?:^|, )"(.{1,2000}?)"="(.{0,20000}?)"(?=, "| user notes: | selected |\. [YR]|$)'
 _SETTINGS = ("settings.json", "settings.local.json")
 _VIEWERS = ("cat ", "head ", "tail ", "sed -n ", "grep ")
 _SIZES = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -189,19 +199,30 @@ def _model_entries(row: dict[str, Any]) -> list[Entry]:
 
 def _user_entries(row: dict[str, Any]) -> list[Entry]:
     message = object_at(row, "message")
-    results = [
-        Entry(
-            EntryKind.RESULT,
-            id=text_at(block, "tool_use_id"),
-            text=_text_of(block, "content"),
-            failed=block.get("is_error") is True,
-        )
-        for block in list_at(message, "content")
-        if text_at(block, "type") == "tool_result"
-    ]
-    if results or row.get("isMeta") or row.get("isCompactSummary"):
-        return results
+    results = [b for b in list_at(message, "content") if text_at(b, "type") == "tool_result"]
+    if results:
+        return [entry for block in results for entry in _result_entries(block, row)]
+    if row.get("isCompactSummary"):
+        return [Entry(EntryKind.SUMMARY, text=_text_of(message, "content"))]
+    if row.get("isMeta"):
+        return []
     return _prompt(_text_of(message, "content"), text_at(row, "origin", "kind"))
+
+
+def _result_entries(block: dict[str, Any], row: dict[str, Any]) -> list[Entry]:
+    call_id, text = text_at(block, "tool_use_id"), _text_of(block, "content")
+    failed = block.get("is_error") is True
+    has_run = text_at(row, "permissionDecision", "decision") == "accept"
+    refused = failed and not has_run and text.startswith(_NOT_RUN)
+    entries = [Entry(EntryKind.RESULT, text, call_id, failed=failed, refused=refused)]
+    words = text.partition("the user said:\n")[2] if refused and text.startswith(_REFUSED) else ""
+    if words and not words.startswith("The user wants to clarify"):  # the host's, for a button
+        entries.append(Entry(EntryKind.REFUSAL, words, call_id))
+    if text.startswith(_ANSWERED):
+        given = object_at(row, "toolUseResult", "answers").items()
+        for question, answer in given or re.findall(_ANSWER, text.partition(": ")[2]):
+            entries.append(Entry(EntryKind.ANSWER, str(answer), call_id, question=question))
+    return entries
 
 
 def _prompt(text: str, origin: str) -> list[Entry]:
@@ -212,6 +233,8 @@ def _prompt(text: str, origin: str) -> list[Entry]:
         )
         text = f"{command} {arguments}".strip()
     is_typed = text and origin in ("", "human") and not text.lstrip().startswith(_NOT_PROMPTS)
+    if is_typed and text.startswith(_HANDOVER):
+        return [Entry(EntryKind.PLAN, text=text.removeprefix(_HANDOVER).strip())]
     return [Entry(EntryKind.PROMPT, text=text)] if is_typed else []
 
 
