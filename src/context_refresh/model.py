@@ -31,6 +31,7 @@ class Project(NamedTuple):
     root: str  # the git top level, or else the nearest folder with a .claude/
     start: str  # where the conversation began
     checkout: str  # the main checkout, if `root` is a worktree; otherwise `root`
+    repository: str  # what all of its worktrees share: the main checkout, or a bare clone
     homes: list[str]  # the folders whose .claude/ applies, outermost first
     user_folder: str  # ~/.claude
     head: str = ""  # git's HEAD file
@@ -49,6 +50,7 @@ class Tier(NamedTuple):
     is_always_counted: bool = False  # in the notice, even at 0
     is_default: bool = False  # it ships with the plugin, so the user's rules matter more
     has_files: bool = True  # its paths are files', not labels
+    lookup: str = ""  # with no files: how the model gets an item that it was not sent
     has_short_paths: bool = False  # the model can't open them, so it is given `file`
     returns_with_new_task: bool = False
     stays_once_given: bool = False  # what an event offered comes with every later refresh
@@ -104,6 +106,7 @@ class Item:
     priority: Priority = Priority.NORMAL
     host_loads: HostLoads = HostLoads.NEVER
     users_own: bool = False  # a repository's settings can't drop or shrink it
+    beside_budget: bool = False  # its source limits it; it goes whole, or is only named
     outlined: bool = False  # long, and so outlined even within the budget
     conflict: bool = False  # it has merge markers, or it reverses a decision
     same_as: str = ""  # the item that carries the same text, and so is sent in its place

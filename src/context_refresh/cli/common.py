@@ -63,9 +63,9 @@ def find_session(project: Project, session: str | None) -> str | None:
     if session:
         return session
     running = archive.read_conversation(hosts.running_session())
-    if running and spelling.is_same(running.ledger.checkout, project.checkout):
+    if running and spelling.is_same(running.ledger.checkout, project.repository):
         return running.ledger.session
-    latest = next(archive.conversations_of(project.checkout), None)
+    latest = next(archive.conversations_of(project.repository), None)
     return latest.ledger.session if latest else None
 
 

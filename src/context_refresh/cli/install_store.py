@@ -21,7 +21,7 @@ _PLUGIN_PARTS = (
     "plugin.json", ".claude-plugin", ".codex-plugin", ".plugin", "hooks", "skills", "agents",
     "context", "schema", "LICENSE", "README.md",
 )  # fmt: skip
-_MEMORY_FILE = re.compile(r"[\w-]+-[0-9a-f]{16}\.(sqlite\b.*|changed)")
+_MEMORY_FILE = re.compile(r"[\w-]+-[0-9a-f]{16}\.(sqlite\b.*|changed|withheld)")
 _CACHE = re.compile(r"bytecode|[0-9a-f]{16}")
 
 # host, project ("" for the user scope), settings, changes, made, status_line, from_elsewhere,

@@ -22,9 +22,11 @@ from context_refresh.cli.common import (
     session_option,
     warn,
 )
-from context_refresh.sources.memory import brief, keeper, optimiser, transfer
+from context_refresh.sources.memory import brief, forgetting, optimiser, reading, transfer
 from context_refresh.sources.memory.conversation import Memory
 from context_refresh.sources.memory.nodes import TIERS, Node
+from context_refresh.sources.memory.record import FOR_SUBAGENT, Record
+from context_refresh.sources.memory.restoring import SUBAGENT_TOKENS
 from context_refresh.sources.memory.search import listing, search, visible_nodes
 from context_refresh.sources.memory.store import Store, storable
 from context_refresh.text.masking import mask
@@ -41,16 +43,20 @@ def memory() -> None:
 @session_option
 @json_option
 def show(folder: Path, session: str | None, as_json: bool) -> None:
-    """Show a conversation's goal, tasks, decisions and standing instructions."""
+    """Show a conversation's record, open work and decisions, and the pins."""
     with _opened(folder, session) as kept:
         notebook = kept.notebook()
         pins = kept.read(Store.pins) or []
         if as_json:
-            instructions = [node.content for node in notebook.of("instruction")]
-            more = {"instructions": instructions, "pins": [pin.content for pin in pins]}
+            more = {
+                "record": [transfer.describe(line) for line in notebook.record()],
+                "instructions": [line.content for line in notebook.record()],
+                "pins": [pin.content for pin in pins],
+            }
             print_json({**brief.analysis_of(notebook), **more, "counts": kept.counts()})
         else:
-            parts = [brief.brief_of(notebook), *listing(pins)]
+            parts = [Record(notebook).best(kept.settings.record_tokens), brief.brief_of(notebook)]
+            parts += listing(notebook.of("goal", "decision") + pins)
             say("\n".join(filter(None, parts)) or "Nothing is remembered yet.")
 
 
@@ -98,7 +104,9 @@ def forget(what: tuple[str, ...], everything: bool, folder: Path) -> None:
     if bool(what) == everything:
         raise click.UsageError("Give an id, some words, or --all.")
     with _opened(folder) as kept:
-        forgotten = keeper.forget(kept, None if everything else " ".join(what))
+        forgotten = (
+            forgetting.forget_all(kept) if everything else forgetting.forget(kept, " ".join(what))
+        )
         for text in forgotten:
             say(f"Forgotten: {one_line(text)}")
         if not forgotten and not kept.problems:
@@ -131,13 +139,19 @@ def share(
 ) -> None:
     """Show what a subagent with this TASK would be given, besides the pins."""
     with _opened(folder, session) as kept:
-        found = brief.share_of(kept.notebook(), " ".join(task), recipient)
+        notebook, text = kept.notebook(), " ".join(task)
+        found = brief.share_of(notebook, text, recipient)
         if as_json:
             print_json(
                 {**found, "relevantNodes": list(map(transfer.describe, found["relevantNodes"]))}
             )
         else:
-            say(brief.share_text(found) or "Nothing bears on that task.")
+            limit = min(SUBAGENT_TOKENS, kept.settings.record_tokens)
+            parts = [
+                Record(notebook, FOR_SUBAGENT).best(limit, text),
+                brief.share_text(notebook, text),
+            ]
+            say("\n".join(filter(None, parts)) or "Nothing bears on that task.")
 
 
 @memory.command()
@@ -146,7 +160,7 @@ def share(
 @session_option
 @json_option
 def optimize(model: bool, folder: Path, session: str | None, as_json: bool) -> None:
-    """Merge, summarise, prune and archive now. Pins and instructions keep their wording."""
+    """Merge, summarise, prune and archive now. Pins and the record keep their wording."""
     with _opened(folder, session) as kept:
         if model:
             from context_refresh.cli.memory_model import rewrite_with_model
@@ -217,10 +231,12 @@ def import_file(file: str, folder: Path) -> None:
 def _opened(folder: Path, session: str | None = None) -> Iterator[Memory]:
     """Give the project's memory, up to date; report its problems at the end, with exit 1."""
     project, settings, _ = open_project(folder)
-    found = find_session(project, session) or ""
-    problems = keeper.catch_up(project, found, settings) if found else []
-    with Memory(project.checkout, found, settings, time.time()) as kept:
-        kept.problems += problems
+    with Memory(project, find_session(project, session) or "", settings, time.time()) as kept:
+        if not kept.session:  # the hooks' state is gone, or is in another temp folder
+            running = hosts.running_session()
+            is_stored = kept.read(lambda store: store.position(running))
+            kept.session = running if is_stored else kept.read(Store.latest_session) or ""
+        reading.catch_up(kept)
         if session and not kept.notebook().position and not kept.problems:
             say(f"Nothing is remembered of a conversation {one_line(session, 80)}.", err=True)
         yield kept

@@ -8,7 +8,15 @@ import jsonschema
 
 from context_refresh.sources.memory.brief import line_of
 from context_refresh.sources.memory.conversation import MAX_PIN
-from context_refresh.sources.memory.nodes import LONG_TERM, RETIRED, TIER_OF, TIERS, Node
+from context_refresh.sources.memory.nodes import (
+    LONG_TERM,
+    RETIRED,
+    TEXT_DETAILS,
+    TIER_OF,
+    TIERS,
+    Node,
+)
+from context_refresh.sources.memory.record import LONGEST_LINE
 from context_refresh.text.strings import one_line
 
 Schema = dict[str, Any]
@@ -46,7 +54,7 @@ _NODE = {
     **_object(
         id={**_COUNT, "minimum": 1},
         kind={"enum": list(TIER_OF)},
-        content=_WORDS,
+        content={**_WORDS, "maxLength": 4 * LONGEST_LINE},
         timestamp=_TEXT,
         session=_TEXT,
         thread=_COUNT,
@@ -57,9 +65,9 @@ _NODE = {
         detail=_object(
             optional=True,
             originalNodes=_list(_COUNT),
-            nodeCount=_COUNT,
+            **dict.fromkeys(("nodeCount", "line", "window", "quoted"), _COUNT),
             undo=_list(_tuple(_COUNT, _TEXT, _TIER)),
-            **dict.fromkeys(("rationale", "impact", "reverses", "action", "call", "number"), _TEXT),
+            **dict.fromkeys((*TEXT_DETAILS, "action", "call", "number", "file"), _TEXT),
         ),
     ),
     "if": _object(kind={"const": "pin"}),
@@ -70,7 +78,8 @@ _NODE = {
 }
 _STATE = _object(
     optional=True,
-    **dict.fromkeys(("thread", "prompt_began", "messages"), _COUNT),
+    **dict.fromkeys(("thread", "messages", "said", "windows"), _COUNT),
+    asking=_list(_TEXT),
     **dict.fromkeys(("latest", "inherited"), _tuple(_TEXT, _COUNT)),
 )
 EXPORT = _object(
@@ -108,4 +117,4 @@ def markdown(nodes: list[Node]) -> str:
 
 def _literal(text: str) -> str:
     """Return the text so that a Markdown viewer shows it, and runs or fetches nothing."""
-    return "".join(f"\\{c}" if c in "\\`*_[]<>&#~" else c for c in one_line(text, 4000))
+    return "".join(f"\\{c}" if c in "\\`*_[]<>&#~" else c for c in one_line(text, 10_000))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from context_refresh.disk import fileio, pathnames, places, spelling
 from context_refresh.model import Project
@@ -23,7 +24,9 @@ def find_project(folder: str) -> Project:
     ]
     top = next((step for step in steps if os.path.lexists(f"{step}/.git")), "")
     root = top or (marked[0] if marked else start)
-    git_folder, checkout = _git_folders(root) if top else ("", root)
+    git_folder = _git_folder(root) if top else ""
+    common = _common_folder(root, git_folder)
+    checkout = pathnames.absolute("..", common) if os.path.basename(common) == ".git" else root
 
     # Every folder down to the start counts, so that a .claude/ made later is noticed.
     homes = [step for step in reversed(steps) if pathnames.within(step, root) is not None]
@@ -36,6 +39,7 @@ def find_project(folder: str) -> Project:
         root=root,
         start=start,
         checkout=checkout,
+        repository=_repository(common) if common and checkout == root else checkout,
         homes=homes,
         user_folder=user_folder,
         head=head,
@@ -47,20 +51,31 @@ def _real(path: str) -> str:
     return spelling.as_stored(pathnames.resolve(pathnames.absolute(path)))
 
 
-def _git_folders(root: str) -> tuple[str, str]:
-    """Return git's own folder for this working tree, and the main checkout."""
+def _git_folder(root: str) -> str:
+    """Return git's own folder for this working tree."""
     marker = pathnames.absolute(".git", root)
     if os.path.isdir(marker):
-        return marker, root
-    pointer = _first_line(marker)
-    if not pointer.startswith("gitdir:"):
-        return "", root
-    git_folder = _real(pathnames.absolute(pointer[len("gitdir:") :].strip(), root))
-    common = pathnames.parent(pathnames.parent(git_folder))
+        return marker
+    key, _, pointer = _first_line(marker).partition(":")
+    return _real(pathnames.absolute(pointer.strip(), root)) if key == "gitdir" else ""
+
+
+def _common_folder(root: str, git_folder: str) -> str:
+    """Return the git folder that a linked worktree shares with the others; "" for any other."""
+    if os.path.basename(pathnames.parent(git_folder)) != "worktrees":
+        return ""
     # An unpacked archive can hold any .git file; only a real worktree is pointed back at.
     back = _real(pathnames.absolute(_first_line(f"{git_folder}/gitdir"), git_folder))
-    is_worktree = back == marker and os.path.basename(common) == ".git"
-    return git_folder, pathnames.absolute("..", common) if is_worktree else root
+    common = pathnames.absolute("../..", git_folder)
+    is_real = back == pathnames.absolute(".git", root) and pathnames.within(common, root) is None
+    return common if is_real and os.path.lexists(f"{common}/HEAD") else ""
+
+
+def _repository(common: str) -> str:
+    """Return the folder whose .git file names this one, as a submodule's does; or else this one."""
+    named = re.findall(r"(?m)^\s*worktree = (.+?)\s*$", _start_of(f"{common}/config"))
+    folders = (_real(pathnames.absolute(path, common)) for path in ("..", *named))
+    return next((folder for folder in folders if _git_folder(folder) == common), common)
 
 
 def read_branch(project: Project) -> str:
@@ -69,7 +84,11 @@ def read_branch(project: Project) -> str:
 
 
 def _first_line(path: str) -> str:
+    return _start_of(path).partition("\n")[0].strip()
+
+
+def _start_of(path: str) -> str:
     try:
-        return fileio.read_bytes(path, 4096).decode("utf-8", "replace").partition("\n")[0].strip()
+        return fileio.read_bytes(path, 4096).decode("utf-8", "replace")
     except (OSError, ValueError):
         return ""

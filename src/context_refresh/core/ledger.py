@@ -198,7 +198,7 @@ class Ledger:
     session: str
     # These are written by `windows`.
     host: str = ""
-    checkout: str = ""
+    checkout: str = ""  # `Project.repository`
     started_at: float = 0.0
     folders: Sequence[str] = ()  # that have decided an agent's project, the first one first
     subfolders: Sequence[str] = ()  # touched, and found to hold rules of their own

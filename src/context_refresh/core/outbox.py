@@ -51,9 +51,9 @@ def send_again(agent: Agent, names: Sequence[str], reason: str) -> bool:
     """Make due again those of the items that the agent was thought to have."""
     lost = {name: agent.copies[name] for name in names if name in agent.copies}
     copies.lapse(agent, lost)
-    if lost:
-        trigger = next(iter(lost.values())).trigger
-        agent.outbox.pending.append(_again(trigger, reason, list(lost), lost.values()))
+    if names:  # an item that was made for one event has no copy, but its source may make it again
+        trigger = next((copy.trigger for copy in lost.values()), "compaction")
+        agent.outbox.pending.append(_again(trigger, reason, list(names), lost.values()))
     return bool(lost)
 
 

@@ -44,7 +44,7 @@ def arrive(ledger: Ledger, facts: Facts) -> None:
     if not ledger.started_at:
         ledger.started_at, ledger.host = facts.now, facts.host
     ledger.folders = tuple(dict.fromkeys([*ledger.folders, agent.folder]))
-    ledger.checkout, ledger.subfolders = facts.catalog.project.checkout, facts.catalog.subfolders
+    ledger.checkout, ledger.subfolders = facts.catalog.project.repository, facts.catalog.subfolders
 
 
 def _clear(ledger: Ledger, old: Agent) -> None:

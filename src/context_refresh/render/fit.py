@@ -27,12 +27,13 @@ def fit(
 ) -> list[Piece]:
     """Return a piece for each item, in order. Those named in `in_full` were asked for whole."""
     pieces = [_natural(item, item.name in in_full) for item in items]
+    rules = [piece for piece in pieces if not piece.item.beside_budget]
     spared: list[Piece] = []
     if users_budget > budget:  # a repository's lower budget must not squeeze the user's own rules
-        spared = [piece for piece in pieces if piece.item.users_own]
+        spared = [piece for piece in rules if piece.item.users_own]
         _shrink(spared, users_budget)
     room = max(0, budget - sum(piece.tokens for piece in spared))
-    _shrink([piece for piece in pieces if not (spared and piece.item.users_own)], room)
+    _shrink([piece for piece in rules if not (spared and piece.item.users_own)], room)
     for piece in pieces:
         if piece.form is Form.OUTLINE:
             from context_refresh.text.outline import outline

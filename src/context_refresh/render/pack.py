@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from context_refresh.config.settings import Settings
-from context_refresh.model import Item, Traits
+from context_refresh.model import Form, Item, Traits
 from context_refresh.render import parts as render
 from context_refresh.render.fit import Piece, fit, rank_of
 from context_refresh.render.parts import Part
@@ -32,11 +32,21 @@ def largest_budget(traits: Traits) -> int:
     return traits.parts * traits.part_size * 92 // 400
 
 
+def room_beside(items: Sequence[Item], settings: Settings, traits: Traits) -> int:
+    """Return the tokens that the host could carry beside these items."""
+    labels = len(items) * _LABEL // 8
+    return max(0, largest_budget(traits) - _tokens_of(items, settings) - labels)
+
+
+def _tokens_of(items: Sequence[Item], settings: Settings) -> int:
+    rules = sum(item.tokens for item in items if not item.beside_budget)
+    beside = sum(item.tokens for item in items if item.beside_budget)
+    return min(rules, max(settings.budget, settings.user_budget)) + beside
+
+
 def most_parts(items: Sequence[Item], settings: Settings, traits: Traits, spare: int) -> int:
     """Return how many parts any choice of these items, and `spare` more tokens, could need."""
-    tokens = min(
-        sum(item.tokens for item in items) + spare, max(settings.budget, settings.user_budget)
-    )
+    tokens = _tokens_of(items, settings) + spare
     labels = sum(len(f"{item.path}{item.paths}{item.description}") + _LABEL for item in items)
     size = 4 * tokens + labels + _WRAPPER
     if size <= traits.part_size:
@@ -52,8 +62,12 @@ def pack(order: Order, settings: Settings, traits: Traits) -> tuple[list[Piece],
     budget = min(settings.budget, largest_budget(traits))
     users_budget = min(settings.user_budget, largest_budget(traits))
     pieces = fit(order.items, budget, users_budget, order.in_full)
-    terse = 0
+    terse, named = 0, 0
+    beside = sorted((i for i in order.items if i.beside_budget), key=lambda item: item.priority)
     while True:
+        for piece in pieces:
+            if piece.item in beside[:named]:
+                piece.form, piece.tokens, piece.shrunk = Form.NAME, 0, True
         blocks = render.blocks_of(_as_sent(pieces, order, traits), order.removed, terse)
         splitter = render.Splitter(traits.part_size, traits.counts_bytes)
         parts = splitter.split(order.title, order.intro, blocks, order.number)
@@ -63,6 +77,9 @@ def pack(order: Order, settings: Settings, traits: Traits) -> tuple[list[Piece],
         # The wrapper did not fit: many small files, or long lines that leave parts half empty.
         if terse == 0 or not has_text:
             terse += 1
+            continue
+        if named < len(beside):  # they push no rule out
+            named += 1 + named // 2
             continue
         used = sum(piece.tokens for piece in pieces)
         excess = sum(len(render.text_of(part)) for part in parts[traits.parts :]) // 4

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from context_refresh.model import Activation, Form
 from context_refresh.render.fit import Piece
 from context_refresh.text.mark import delivery_mark
-from context_refresh.text.strings import encode, one_line, version_of
+from context_refresh.text.strings import counted, encode, one_line, version_of
 
 # What one hook carries: a heading, then passages, each with the items that it speaks for.
 Part = Sequence[tuple[Sequence[str], str]]
@@ -42,6 +42,12 @@ def blocks_of(pieces: Sequence[Piece], removed: Sequence[str], terse: int) -> li
             blocks.append(([piece.item.name], _label(piece, is_sibling), piece.text.strip("\n")))
             previous = folder
     named = [piece for piece in pieces if piece.form is Form.NAME]
+    for lookup in dict.fromkeys(piece.item.tier.lookup for piece in named):
+        if lookup:
+            names = [piece.item.name for piece in named if piece.item.tier.lookup == lookup]
+            text = f"{counted(len(names), 'item')} did not fit. Find them with {lookup}."
+            blocks.append((names, "left out", text))
+    named = [piece for piece in named if not piece.item.tier.lookup]
     for shrunk, label in (
         (False, "more rules: open one when it bears on the task"),
         (True, "rules that did not fit the budget: open one when it bears on the task"),
@@ -67,6 +73,8 @@ def _label(piece: Piece, is_sibling: bool) -> str:
         label = one_line(item.path.rpartition("/")[2])
     if item.paths and item.activation is Activation.CONDITIONAL:
         label += f" (for {one_line(', '.join(item.paths), 120)})"
+    if item.description and item.tier.lookup:
+        label += f" ({item.description})"
     if piece.form is Form.OUTLINE:
         label += (
             f" (an outline; the whole text is in {_where(piece)})" if item.file else " (outline)"

@@ -52,7 +52,9 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
     )
     if not facts.is_served:
         resting = () if facts.settings.enabled else scanner.sources
-        return replace(facts, responses={source.NAME: source.rest(ledger) for source in resting})
+        return replace(
+            facts, responses={source.NAME: source.rest(event, ledger) for source in resting}
+        )
 
     facts = _with_words(_with_news(facts, ledger, scanner), ledger, scanner)
     if found := locating.new_subfolders(catalog, [*facts.paths.touched, *facts.paths.named]):
@@ -70,8 +72,8 @@ def _parent(event: Event, ledger: Ledger, scanner: Scanner) -> Optional[Ledger]:
     site = scanner.site
     if isinstance(event, Start) and event.how is How.FORK and site.settings.enabled:
         is_new = ledger.agent(event) is ledger.main and ledger.main.window is Window.NEW
-        checkout = site.project.checkout
-        return news.find_parent(site.host, checkout, event.context_tokens) if is_new else None
+        repository = site.project.repository
+        return news.find_parent(site.host, repository, event.context_tokens) if is_new else None
     return None
 
 

@@ -27,7 +27,7 @@ def folder_for(event: Event, ledger: Ledger) -> str:
     if cwd in ("", agent.cwd or folder):
         return folder
     current, there = find_project(folder), find_project(cwd)
-    if there.checkout != current.checkout or there.root == current.root:
+    if there.repository != current.repository or there.root == current.root:
         return folder
     first = next(iter(ledger.folders), folder)
     return first if find_project(first).root == there.root else there.root

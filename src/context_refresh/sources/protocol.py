@@ -10,6 +10,7 @@ from context_refresh.core.facts import Facts, Response
 from context_refresh.core.ledger import Agent, Ledger
 from context_refresh.core.request import Command
 from context_refresh.disk.reader import Reader
+from context_refresh.events import Event
 from context_refresh.hosts.protocol import Host
 from context_refresh.model import Item, Problem, Project, Tier
 from context_refresh.store.conversation import Conversation
@@ -83,7 +84,7 @@ class Source:
         """Act on an event: offer items that are made for it, tell the user, keep notes."""
         return Response()
 
-    def rest(self, ledger: Ledger) -> Response:
+    def rest(self, event: Event, ledger: Ledger) -> Response:
         """Take the place of `respond` while the plugin is off."""
         return Response()
 
@@ -106,6 +107,7 @@ def answering(command: Command, items: Sequence[Item], is_shown: bool = False) -
 
 def joined(responses: Sequence[Response]) -> Response:
     return Response(
+        problems=[problem for response in responses for problem in response.problems],
         items=[item for response in responses for item in response.items],
         dues=[due for response in responses for due in response.dues],
         messages=[text for response in responses for text in response.messages],

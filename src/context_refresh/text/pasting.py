@@ -20,7 +20,7 @@ def own_lines(prompt: str) -> list[str]:
     lines: list[str] = []
     after_log = -1  # how many lines were kept when this paragraph last looked like a log
     for raw in _outside_blocks(prompt.lstrip("\ufeff").splitlines()):
-        line = _without_images(raw.strip())
+        line = without_images(raw.strip())
         if line.startswith(MARK) and line[len(MARK)].isdigit():
             break
         if not line:
@@ -36,7 +36,7 @@ def own_lines(prompt: str) -> list[str]:
     return lines
 
 
-def _without_images(line: str) -> str:
+def without_images(line: str) -> str:
     """Drop the "[Image #1]" that a host writes where a picture was pasted."""
     start = 0
     while line.startswith("[Image #", start) and (end := line.find("]", start)) > 0:

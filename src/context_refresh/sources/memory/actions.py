@@ -5,10 +5,9 @@ from __future__ import annotations
 from context_refresh.disk import pathnames, spelling
 from context_refresh.model import Entry, ToolCall
 from context_refresh.parsers.fields import list_at, text_at
+from context_refresh.sources.memory import plans
 from context_refresh.sources.memory.nodes import OPEN, Node, Notebook
-from context_refresh.sources.memory.threads import start_thread
 from context_refresh.text.masking import mask
-from context_refresh.text.pasting import list_item
 from context_refresh.text.strings import one_line
 
 # These fail as their way of saying "not found".
@@ -16,7 +15,9 @@ _LOOKUPS = ("grep", "rg", "ls", "cat", "find", "which", "test", "[", "diff", "he
 _MAX_LISTED = 40
 
 
-def note_call(notebook: Notebook, call: ToolCall, call_id: str, checkout: str) -> None:
+def note_call(notebook: Notebook, call: ToolCall, call_id: str, root: str) -> None:
+    if call.name == "AskUserQuestion":
+        notebook.state["asking"] = [*notebook.state.get("asking", [])[-9:], call_id]
     if call.name == "TodoWrite":
         _replace_tasks(notebook, list_at(call.input, "todos"))
     elif call.name == "TaskCreate":
@@ -25,11 +26,15 @@ def note_call(notebook: Notebook, call: ToolCall, call_id: str, checkout: str) -
     elif call.name == "TaskUpdate":
         _update_task(notebook, call)
     elif call.name == "ExitPlanMode":
-        notebook.add("action", "Proposed a plan", call=call_id, action=call.name)
-        _propose(notebook, text_at(call.input, "plan"), call_id)
+        notebook.add("action", "the plan", call=call_id, action=call.name)
+        file = _brief(text_at(call.input, "planFilePath"))
+        plans.propose(notebook, text_at(call.input, "plan"), call=call_id, file=file)
     else:
-        path = pathnames.absolute(call.paths[0], checkout) if call.paths else ""
-        target = text_at(call.input, "command") or spelling.within(path, checkout) or path
+        path = pathnames.absolute(call.paths[0], root) if call.paths else ""
+        target = text_at(call.input, "command") or spelling.within(path, root) or path
+        for plan in notebook.of("plan") if call.name != "Read" else ():
+            if plan.detail.get("file") in call.paths:  # it now holds a plan that is not approved
+                del plan.detail["file"]
         if "context-refresh" in target and not path:
             if " memory forget" in target:  # neither it nor the reply may put the words back
                 notebook.state["echoing"] = 1
@@ -43,8 +48,11 @@ def note_result(notebook: Notebook, result: Entry) -> None:
     for node in waiting:
         del node.detail["call"]
         if node.kind == "action":
-            node.status = "failed" if result.failed else "ok"
-            _note_outcome(notebook, node)
+            node.status = "refused" if result.refused else "failed" if result.failed else "ok"
+            if result.refused:
+                node.detail["refused"] = result.id
+            else:
+                _note_outcome(notebook, node)
         elif result.failed:
             notebook.remove([node])
         elif node.kind == "task":
@@ -52,8 +60,18 @@ def note_result(notebook: Notebook, result: Entry) -> None:
             node.detail["number"] = number[0] if number and number[0].isdigit() else ""
     is_plan = any(node.detail.get("action") == "ExitPlanMode" for node in waiting)
     if is_plan and not result.failed:
-        steps = [node for node in waiting if node.kind == "subgoal"]
-        _approve(notebook, steps or _propose(notebook, result.text, ""))
+        proposed = [node for node in waiting if node.kind != "action"]
+        # The result has the plan as it was approved, which the user may have edited.
+        if approved := result.text.partition("## Approved Plan")[2].partition("\n")[2]:
+            notebook.remove(proposed)
+            file = proposed[0].detail.get("file", "") if proposed else ""
+            proposed = plans.propose(notebook, approved, file=file)
+        plans.approve(notebook, proposed)
+
+
+def refused_call(notebook: Notebook, call_id: str) -> str:
+    found = [node for node in notebook.of("action") if node.detail.get("refused") == call_id]
+    return one_line(found[0].content, 80) if found else "a call"
 
 
 def _brief(text: str) -> str:
@@ -107,30 +125,3 @@ def _update_task(notebook: Notebook, call: ToolCall) -> None:
             notebook.retire([task])
         elif text_at(call.input, "status"):
             notebook.change(task, _status(call.input))
-
-
-def _propose(notebook: Notebook, plan: str, call_id: str) -> list[Node]:
-    """Note a plan's title and steps, which count only once it is approved."""
-    lines = mask(plan[:20_000]).splitlines()
-    titles = [line[2:] for line in lines if line.startswith("# ")][:1]
-    numbered = [list_item(line) for line in lines if line[:1].isdigit()]
-    bullets = [list_item(line) for line in lines]
-    headings = [line.lstrip("# ") for line in lines if line.startswith("##")]
-    steps = next((found for found in (numbered, bullets, headings) if any(found)), lines[:1])
-    mark = {"call": call_id} if call_id else {}
-    return [
-        notebook.add("subgoal", one_line(text.replace("**", ""), 160), status, **mark)
-        for status, texts in (("title", titles), ("proposed", [s for s in steps if s][:10]))
-        for text in texts
-    ]
-
-
-def _approve(notebook: Notebook, steps: list[Node]) -> None:
-    notebook.retire([node for node in notebook.of("subgoal") if node not in steps])
-    for node in steps:
-        if node.status == "proposed":
-            notebook.change(node, "approved")
-            continue
-        notebook.remove([node])
-        if notebook.goal() is None:
-            start_thread(notebook, node.content)

@@ -1,36 +1,28 @@
 """What is read out of a notebook: the analysis, the brief, and a subagent's share."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from context_refresh.sources.memory.nodes import OPEN, Node, Notebook, iso_time
 from context_refresh.sources.memory.terms import terms_of
-from context_refresh.sources.memory.tier import BRIEF_TOKENS
-from context_refresh.text.strings import count_tokens, one_line
+from context_refresh.text.strings import count_tokens
 
-Section = tuple[str, list[str], int]  # heading, lines, and the tokens it is sure of
-
-_INSTRUCTIONS = "Standing instructions, in the user's words"
-_SHARED_KINDS = ("decision", "task", "subgoal", "insight", "risk", "failure", "file")
+_SHARED_KINDS = ("decision", "task", "insight", "risk", "failure", "file")
 _MAX_SHARED = 12
+_TASK_TOKENS, _FILE_TOKENS, _SHARE_TOKENS = 350, 120, 120
 
 
 def analysis_of(notebook: Notebook) -> dict[str, Any]:
-    goal = notebook.goal()
-    tasks = notebook.of("task")
-    steps = [node for node in notebook.of("subgoal") if node.status == "approved"]
+    def contents(kind: str, status: str = "") -> list[str]:
+        return [node.content for node in notebook.of(kind) if status in ("", node.status)]
 
-    def contents(nodes: list[Node], *statuses: str) -> list[str]:
-        return [node.content for node in nodes if not statuses or node.status in statuses]
-
+    steps = contents("subgoal", "approved") + contents("task", "pending")
     return {
-        "currentGoal": goal.content if goal else "",
-        "subgoals": list(dict.fromkeys(contents(steps) + contents(tasks, "pending"))),
+        "currentGoal": "".join(contents("goal")[-1:]),
+        "subgoals": list(dict.fromkeys(steps)),
         "progress": {
-            "completed": contents(tasks, "completed"),
-            "inProgress": contents(tasks, "in_progress"),
-            "blocked": contents(tasks, "blocked") + [line_of(n) for n in notebook.of("failure")],
+            "completed": contents("task", "completed"),
+            "inProgress": contents("task", "in_progress"),
+            "blocked": contents("task", "blocked") + [line_of(n) for n in notebook.of("failure")],
         },
         "decisions": [
             {
@@ -40,96 +32,65 @@ def analysis_of(notebook: Notebook) -> dict[str, Any]:
             }
             for node in notebook.of("decision")
         ],
-        "keyInsights": contents(notebook.of("insight")),
-        "risks": contents(notebook.of("risk")),
+        "keyInsights": contents("insight"),
+        "risks": contents("risk"),
     }
 
 
 def line_of(node: Node) -> str:
     """Return a node as one line, with what its kind adds to its content."""
+    text = occasion_of(node) + node.content.replace("\n", " | ")
     if node.kind == "failure":
-        return f"`{node.content}` failed"
+        return f"`{text}` failed"
+    if node.kind in ("decision", "insight", "risk"):
+        is_users = node.detail.get("by") == "user"
+        text = f'{"the user" if is_users else "the main agent"} said "{text}"'
     notes = [node.status.replace("_", " ")] if node.kind in ("task", "action", "file") else []
     for key, label in (("rationale", "why"), ("impact", "impact")):
         notes += [f"{label}: {node.detail[key]}"] if node.detail.get(key) else []
-    notes += ["the agent's choice"] if node.detail.get("by") == "agent" else []
-    text = node.content.replace("\n", " | ")
     return f"{text} ({'; '.join(notes)})" if any(notes) else text
 
 
+def occasion_of(line: Node) -> str:
+    """Return what an answer or a refusal was a reply to."""
+    if question := line.detail.get("question"):
+        return f'(the agent asked "{question}") '
+    return f"(refusing {line.detail['refusing']}) " if line.detail.get("refusing") else ""
+
+
 def brief_of(notebook: Notebook) -> str:
-    """Return the analysis and the standing instructions, in BRIEF_TOKENS or fewer."""
-
-    def lines(kind: str, *statuses: str) -> list[str]:
-        return [line_of(n) for n in notebook.of(kind) if not statuses or n.status in statuses]
-
-    instructions = lines("instruction")
-    decisions = [line for line in lines("decision") if line not in instructions]
+    """Return what the tool calls show of the work."""
+    tasks = [line_of(node) for node in notebook.of("task") if node.status in OPEN]
     edited = [node.content for node in notebook.of("file") if node.status == "edited"]
-    done = [node.content for node in notebook.of("task") if node.status == "completed"]
-    earlier = [n.content.partition("\n")[0] for n in notebook.of("thread_summary")[-3:]]
-    return _fit(
-        [
-            ("Goal", lines("goal"), 120),
-            (_INSTRUCTIONS, instructions, 560),
-            ("Open tasks", lines("task", *OPEN), 170),
-            ("Decisions", decisions[-10:], 80),
-            ("Approved plan", lines("subgoal", "approved"), 0),
-            ("Unresolved", lines("failure"), 0),
-            ("Findings", lines("insight"), 0),
-            ("Risks", lines("risk"), 0),
-            ("Done", done[-5:], 0),
-            ("Files edited", [", ".join(edited[-8:])] if edited else [], 0),
-            ("Earlier in this conversation", [one_line(text, 160) for text in earlier], 0),
-        ]
-    )
-
-
-def _fit(sections: list[Section]) -> str:
-    """Give each section its sure share, then what is left in order. Lines stay whole."""
-    sections = [section for section in sections if section[1]]
-    chosen: list[set[int]] = [set() for _ in sections]
-    left = BRIEF_TOKENS - 30  # for the last line
-    for is_first_round in (True, False):
-        for (heading, lines, sure), taken in zip(sections, chosen):
-            room = min(sure, left) if is_first_round else left
-            for number in _by_importance(heading, len(lines)):
-                cost = count_tokens(f"- {lines[number]}\n" + ("" if taken else f"{heading}:\n"))
-                if number not in taken and cost <= room:
-                    taken.add(number)
-                    room, left = room - cost, left - cost
-    written = []
-    for (heading, lines, _), taken in zip(sections, chosen):
-        written += _section(heading, [lines[number] for number in sorted(taken)])
-    missing = sum(len(lines) for _, lines, _ in sections) - sum(map(len, chosen))
-    if missing:
-        written.append(f"({missing} more did not fit; /context-refresh:recall finds them.)")
+    written = _section("Open on the task list", tasks, _TASK_TOKENS)
+    written += _section("Among the files edited", edited[::-1], _FILE_TOKENS)
+    for plan in notebook.of("plan"):
+        if plan.status == "approved":
+            place = f" in {plan.detail['file']}" if plan.detail.get("file") else ""
+            written += [f"The latest plan that the user approved{place}; it may be done by now:"]
+            written += (f"  {line}" for line in plan.content.split("\n") if line.strip())
     return "\n".join(written)
 
 
-def _by_importance(heading: str, count: int) -> list[int]:
-    """Return line numbers, those to keep first. Ground rules come early, corrections late."""
-    numbers = list(range(count))
-    if heading == _INSTRUCTIONS:
-        return sorted(numbers, key=lambda number: min(number, count - 1 - number))
-    return numbers if heading in ("Open tasks", "Approved plan") else numbers[::-1]
-
-
-def _section(heading: str, lines: list[str]) -> list[str]:
-    return [f"{heading}:", *(f"- {line}" for line in lines)] if lines else []
+def _section(heading: str, lines: list[str], tokens: int) -> list[str]:
+    written = [f"{heading}:"] if lines else []
+    for number, line in enumerate(lines):
+        tokens -= count_tokens(f"- {line}\n")
+        if tokens < 0:
+            return [*written, f"- and {len(lines) - number} more"]
+        written.append(f"- {line}")
+    return written
 
 
 def share_of(notebook: Notebook, task: str, recipient: str) -> dict[str, Any]:
-    """Return every constraint, and the nodes that have something in common with the task."""
-    wanted = terms_of(task[:20_000])
-    goal = notebook.goal()
-    known = [n for n in notebook.of(*_SHARED_KINDS) if n.status not in ("proposed", "title")]
-    bearing = [node for node in known if terms_of(node.content) & wanted]
+    """Return the record, and the nodes that have something in common with the task."""
+    wanted, goal = terms_of(task[:20_000]), notebook.goal()
+    bearing = [node for node in notebook.of(*_SHARED_KINDS) if terms_of(node.content) & wanted]
     bearing.sort(key=lambda node: (len(terms_of(node.content) & wanted), node.id))
     return {
         "summary": goal.content if goal and terms_of(goal.content) & wanted else "",
         "relevantNodes": sorted(bearing[-_MAX_SHARED:], key=lambda node: node.id),
-        "constraints": [node.content for node in notebook.of("instruction")],
+        "constraints": [line.content for line in notebook.record()],
         "metadata": {
             "task": task,
             "timestamp": iso_time(notebook.now),
@@ -139,10 +100,11 @@ def share_of(notebook: Notebook, task: str, recipient: str) -> dict[str, Any]:
     }
 
 
-def share_text(share: dict[str, Any]) -> str:
-    bearing = [f"{node.kind}: {line_of(node)}" for node in share["relevantNodes"]]
-    return "\n".join(
-        _section(_INSTRUCTIONS, share["constraints"])
-        + _section("The wider goal", [share["summary"]] if share["summary"] else [])
-        + _section("What bears on this task", bearing)
-    )
+def share_text(notebook: Notebook, task: str) -> str:
+    """The user's decisions are in the record, where what corrects them comes too."""
+    lines = [
+        f"{node.kind}: {line_of(node)}"
+        for node in share_of(notebook, task, "")["relevantNodes"]
+        if node.status in (*OPEN, "edited") or node.detail.get("by") == "agent"
+    ]
+    return "\n".join(_section("From the main agent's work", lines, _SHARE_TOKENS))

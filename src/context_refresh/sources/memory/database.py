@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from context_refresh.disk import bare, fileio, pathnames
 from context_refresh.model import Problem
+from context_refresh.sources.memory.location import DATABASE, MARKER
 from context_refresh.text.strings import counted
 
 Result = TypeVar("Result")
@@ -41,6 +42,7 @@ MIGRATIONS = (
 _PINS = """SELECT id, content, timestamp FROM nodes WHERE session = '' AND kind = 'pin'
     AND typeof(content) = 'text'"""
 _PUT_PIN = "INSERT INTO nodes VALUES (?, '', 'pin', ?, ?, 'long_term', 0, '', 1, 0, x'')"
+_RESTORE = "pin again what is missing, or run context-refresh memory import FILE"
 _DAMAGE = ("malformed", "not a database", "no such", "already exists", "decode", "unsupported file")
 
 
@@ -128,7 +130,8 @@ class Database:
         return result
 
     def _open(self) -> sqlite.Connection:
-        if not os.path.lexists(self.path):
+        is_new = not os.path.lexists(self.path)
+        if is_new:
             bare.make_folder(pathnames.parent(self.path))
             fileio.write_private(self.path, b"", append=True)  # SQLite would make it 0644
         if not os.path.isfile(self.path):
@@ -139,14 +142,17 @@ class Database:
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA temp_store = MEMORY")
             if _version(connection) < len(MIGRATIONS):
-                self._migrate(connection)
+                was_empty = self._migrate(connection) and not is_new
+                if was_empty and os.path.lexists(self.path.removesuffix(DATABASE) + MARKER):
+                    self.report("found empty, so its pins and decisions are lost", _RESTORE)
         except BaseException:
             connection.close()
             raise
         self._connection = connection
         return connection
 
-    def _migrate(self, connection: sqlite.Connection) -> None:
+    def _migrate(self, connection: sqlite.Connection) -> bool:
+        """Return True if the file held nothing."""
         deadline = time.monotonic() + self._patience
         while True:  # SQLite does not wait for the lock that this change needs
             try:
@@ -157,11 +163,13 @@ class Database:
                     raise
                 time.sleep(0.01)
         connection.execute("BEGIN IMMEDIATE")
-        for statements in MIGRATIONS[_version(connection) :]:
+        version = _version(connection)
+        for statements in MIGRATIONS[version:]:
             for statement in statements:
                 connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         connection.commit()
+        return not version
 
     def _recover(self, error: Exception) -> bool:
         """Report the error; return True if a new file can take this one's place."""
@@ -219,7 +227,7 @@ class Database:
         message = (
             f"damaged, so it was set aside as {os.path.basename(aside)}; a new file has {kept}"
         )
-        self.report(message, "pin again what is missing, or run context-refresh memory import FILE")
+        self.report(message, _RESTORE)
         return True
 
 

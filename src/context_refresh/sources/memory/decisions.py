@@ -2,53 +2,45 @@
 
 from __future__ import annotations
 
-from context_refresh.sources.memory.nodes import Notebook
-from context_refresh.sources.memory.speech import Sentence
-from context_refresh.sources.memory.terms import has, likeness, phrases, spaced, terms_of
-from context_refresh.text.strings import one_line
+import re
 
-_DECIDES = phrases("""i decided, we decided, ive decided, weve decided, i have decided
-    we have decided, decided to, decided on, decided against, the decision is, i chose, we chose
-    ive chosen, weve chosen, i opted, we opted, settled on, well go with, ill go with, lets go with
-    we will go with, i will go with, im going with, were going with, we are going with, i went with
-    we went with, well use, we will use, were switching, we are switching, we agreed""")
-# From the agent, these mostly narrate its next step.
-_USER_DECIDES = phrases("""lets use, lets switch, lets stick with, were going to use, go with
-    going with, well stick with, well switch, were moving to, were dropping, switch back to""")
-REPLY_CUES = (*_DECIDES, " decision ")
-_UNSURE = phrases("""if, maybe, perhaps, might, whether, havent, not decided, once, should we, could
-    until, unless, suppose, would""")
+from context_refresh.sources.memory.cues import DECIDES, USER_DECIDES, may_hold_decision
+from context_refresh.sources.memory.nodes import Notebook
+from context_refresh.sources.memory.terms import likeness, terms_of
+from context_refresh.text.masking import mask
+from context_refresh.text.pasting import own_lines, sentences
+from context_refresh.text.strings import one_line
+from context_refresh.text.words import spaced
+
+# A decision opens its sentence, after a word or two such as "OK" or "actually".
+_OPENING = r" (?:(?:ok|okay|so|then|and|yes|yeah|no|great|good|fine|right|actually|alright) )*"
+_WHO = r"(?:(?:i|we|ive|weve|im|were|ill|well|lets|the) (?:(?:have|will|am|are) )?)?"
 _REASONS = (" because ", " since ", " so that ", " as it ", " given that ")
 _EFFECTS = (" which means ", " this means ", " meaning ", " so we ", " so it ")
-_REJECTS = (
-    " instead of ",
-    " rather than ",
-    " over ",
-    " away from ",
-    " from ",
-    " not ",
-    " against ",
-)
-_REVERSES = phrases("""instead, actually, after all, changed my mind, change of plan, switch
-    switching, no longer, scratch that, on second thought, reverse, reversing, dropping, revert""")
-_CUE_TERMS = terms_of(" ".join((*_DECIDES, *_USER_DECIDES, *_REVERSES)))
+_REJECTS = (" instead of ", " rather than ", " over ", " from ", " not ", " against ")
+_REVERSES = "instead|actually|after all|switch|switching|no longer"
+_CUE_TERMS = terms_of(f"{DECIDES} {USER_DECIDES} {_REVERSES}")
 _LENGTH = 240
 _COMPARED = 20  # earlier decisions with a word in common
 
 
-def is_decision(sentence: Sentence, by_user: bool) -> bool:
-    if sentence.words.startswith(" decision ") and ":" in sentence.text[:12]:
-        return len(sentence.words.split()) > 1
-    if not (has(sentence.words, _DECIDES) or (by_user and has(sentence.words, _USER_DECIDES))):
-        return False
-    stated = _split(sentence.words, _REASONS)[0]
-    says_what = bool(terms_of(sentence.text) - _CUE_TERMS)
-    return says_what and not sentence.is_question() and not has(stated, _UNSURE)
+def note_decisions(notebook: Notebook, text: str, by_user: bool) -> None:
+    if not may_hold_decision(text):
+        return
+    # From the agent, "let's use" mostly narrates its next step.
+    stated = f"{_OPENING}{_WHO}(?:{DECIDES}|{USER_DECIDES if by_user else DECIDES}) "
+    for line in own_lines(text):
+        said = sentences(mask(line[:2000])) if may_hold_decision(line) else []
+        for sentence, following in zip(said, [*said[1:], ""]):
+            is_statement = not sentence.endswith(("?", ":")) and not sentence.startswith("#")
+            is_decision = is_statement and re.match(stated, spaced(sentence))
+            if is_decision and terms_of(sentence) - _CUE_TERMS:
+                _note(notebook, sentence, following, by_user)
 
 
-def note_decision(notebook: Notebook, sentence: Sentence, following: str, by_user: bool) -> None:
+def _note(notebook: Notebook, sentence: str, following: str, by_user: bool) -> None:
     """Record a decision; `following` is the next sentence, which may give its reason."""
-    stated, impact = _split(sentence.text, _EFFECTS)
+    stated, impact = _split(sentence, _EFFECTS)
     stated, rationale = _split(stated, _REASONS)
     lowered = f" {following.lower()}"
     if lowered.startswith((" because ", " reason:", " rationale:", " the reason ")):
@@ -93,7 +85,7 @@ class _Choice:
         self.chosen = terms_of(chosen) - _CUE_TERMS
         self.topic = terms_of(f"{topic} {late_topic}") - _CUE_TERMS
         self.rejected = terms_of(rejected) - _CUE_TERMS
-        self.is_turnabout = has(words, _REVERSES)
+        self.is_turnabout = bool(re.search(f" ({_REVERSES}) ", words))
 
     def repeats(self, old: _Choice) -> bool:
         return (self.chosen, self.topic) == (old.chosen, old.topic) and bool(

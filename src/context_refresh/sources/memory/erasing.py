@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from context_refresh.sources.memory.nodes import RETIRED, SHORT_TERM, Node
+from context_refresh.sources.memory.nodes import RETIRED, SHORT_TERM, TEXT_DETAILS, Node
 from context_refresh.sources.memory.store import Store
-from context_refresh.sources.memory.terms import spaced, terms_of
+from context_refresh.sources.memory.terms import terms_of
 from context_refresh.text.pasting import sentences
-from context_refresh.text.words import searchable, words
+from context_refresh.text.words import searchable, spaced, words
 
 _RUN = 4  # this many of an entry's words in a row are a quotation of it
 _STATEMENTS = ("instruction", "decision", "task", "subgoal", "file")
-_TEXT_DETAILS = ("rationale", "impact", "reverses")
 
 
 def candidates(nodes: list[Node], what: str) -> list[Node]:
@@ -23,9 +22,23 @@ def candidates(nodes: list[Node], what: str) -> list[Node]:
     found = [(n, text) for n, text in texts if wanted and all(_has(text, w) for w in wanted)]
     exact = [node for node, text in found if text.split() == wanted]
     ranked = sorted(exact or [node for node, _ in found], key=_rank)
-    # A prompt that holds an instruction is the same entry to the user.
+    # To the user, a line and the decision that was drawn from it are the same entry.
+    drawn = {_source(node) for node in ranked if node.kind == "decision" and node.tier != RETIRED}
+    ranked = [node for node in ranked if node.kind != "said" or _source(node) not in drawn]
     best = [node for node in ranked if max(1, _rank(node)) == max(1, _rank(ranked[0]))]
     return list({spaced(node.content): node for node in reversed(best)}.values())[::-1]
+
+
+def words_meant(target: Node, what: str) -> str:
+    """Of a line in the record, words name only the sentences that have them all."""
+    wanted = searchable(what).split()
+    parts = [part for line in target.content.split("\n") for part in sentences(line)]
+    meant = [part for part in parts if all(_has(searchable(part), word) for word in wanted)]
+    return " ".join(meant) if meant and target.kind == "said" else target.content
+
+
+def _source(node: Node) -> tuple[str, int, str]:
+    return node.session, node.position, node.timestamp
 
 
 def _has(text: str, word: str) -> bool:
@@ -37,47 +50,55 @@ def _rank(node: Node) -> int:
         return 0
     if node.tier in (SHORT_TERM, RETIRED) or node.kind == "summary":
         return 3
-    return 1 if node.kind in _STATEMENTS else 2
+    return 1 if node.kind in (*_STATEMENTS, "said") else 2
 
 
-def erase(store: Store, nodes: list[Node], target: Node) -> None:
-    """Delete the target, and take its words out of the other nodes."""
-    quotation = _Quotation(target.content)
-    gone, edited = [target.id], []
+def erase(store: Store, nodes: list[Node], target: Node, text: str) -> set[str]:
+    """Take the target's text out of every node. Return the times of the rows that had it."""
+    quotation = _Quotation(text)
+    gone, edited = list[Node](), list[Node]()
     for node in nodes:
-        if node is target or node.kind == "pin":
+        if node is target and text == node.content:
+            gone.append(node)
+            continue
+        if node.kind == "pin":
             continue
         before = (node.content, dict(node.detail))
-        for key in _TEXT_DETAILS:
+        for key in TEXT_DETAILS:
             if quotation.is_in(node.detail.get(key, "")):
                 del node.detail[key]
+        # Another statement in similar words must stay.
+        is_same_source, words_left = _source(node) == _source(target), spaced(node.content)
         if node.kind in _STATEMENTS and node.tier != RETIRED:
-            # A statement in similar words is another statement, and must stay.
-            has_same_source = (node.session, node.position) == (target.session, target.position)
-            is_part = has_same_source and spaced(node.content) in quotation.whole
-            node.content = (
-                "" if is_part or quotation.whole in spaced(node.content) else node.content
-            )
-        elif quotation.is_in(node.content):
-            lines = (quotation.taken_out_of(line) for line in node.content.split("\n"))
-            node.content = "\n".join(line for line in lines if line)
-        if not node.content:
-            gone.append(node.id)
-        elif before != (node.content, node.detail):
-            edited.append(node)
-    store.delete(gone)
+            is_part = is_same_source and words_left in quotation.whole
+            node.content = "" if is_part or quotation.whole in words_left else node.content
+        elif node.kind == "said" and (node is target or not is_same_source):
+            node.content = _without(node.content, _Quotation(text, is_exact=True))
+        else:
+            node.content = _without(node.content, quotation)
+        if not node.content or before != (node.content, node.detail):
+            (edited if node.content else gone).append(node)
+    store.delete(node.id for node in gone)
     store.put(edited)
+    return {node.timestamp for node in gone + edited if "originalNodes" not in node.detail}
+
+
+def _without(text: str, quotation: _Quotation) -> str:
+    if not quotation.is_in(text):
+        return text
+    return "\n".join(filter(None, map(quotation.taken_out_of, text.split("\n"))))
 
 
 class _Quotation:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_exact: bool = False) -> None:
         self.whole = spaced(text)
-        found = words(text)
+        parts = [part for line in text.split("\n") for part in sentences(line)]
+        self.runs = [self.whole, *(spaced(part) for part in parts if terms_of(part))]
+        found = [] if is_exact else words(text)
         runs = (" ".join(found[start : start + _RUN]) for start in range(len(found) - _RUN + 1))
-        self.runs = [self.whole, *(f" {run} " for run in runs if terms_of(run))]
-        self.runs += [spaced(part) for part in sentences(text) if terms_of(part)]
-        if not text.isascii():  # scripts written without spaces
-            self.runs += [word for word in found if len(word) > 5 and max(word) >= "\u0e00"]
+        self.runs += (f" {run} " for run in runs if terms_of(run))
+        # Scripts written without spaces.
+        self.runs += (word for word in found if len(word) > 5 and max(word) >= "\u0e00")
 
     def is_in(self, text: str) -> bool:
         found = spaced(text)

@@ -1,7 +1,6 @@
 """Giving a fork what its parent knew."""
 
-from __future__ import annotations
-
+from context_refresh.model import Entry
 from context_refresh.sources.memory.nodes import LONG_TERM, RETIRED, WORKING, Notebook
 
 _DECISIONS = 10
@@ -20,7 +19,28 @@ def inherit(child: Notebook, parent: Notebook) -> None:
             new_ids[node.id] = copy.id
             copy.thread = new_ids.get(node.thread, 0)
     goal = child.goal()
-    child.state = {"thread": goal.id if goal else 0}
-    mark = parent.state.get("inherited") or parent.state.get("latest")
-    if mark:
+    child.state = {key: parent.state[key] for key in ("said", "windows") if key in parent.state}
+    child.state["thread"] = goal.id if goal else 0
+    if mark := parent.state.get("inherited") or parent.state.get("latest"):
         child.state["inherited"] = mark
+
+
+def is_inherited(notebook: Notebook, entry: Entry) -> bool:
+    """Tell whether a fork's parent has read this entry, and keep the mark that tells it.
+
+    Offsets differ between the two transcripts, so the mark is the latest time read and how many
+    entries had that time.
+    """
+    state, time = notebook.state, entry.time[:40]
+    latest, count = state.get("latest", ("", 0))
+    if time >= latest:
+        state["latest"] = latest, count = [time, count + 1 if time == latest else 1]
+    if "inherited" not in state:
+        return False
+    if [latest, count] > state["inherited"]:
+        del state["inherited"]
+        return False
+    for node in notebook.nodes:  # so that a rewind into the parent's history works
+        if not node.position and node.timestamp == time:
+            node.position = entry.end
+    return True

@@ -1,20 +1,18 @@
-"""Where a project's memory is."""
-
-from __future__ import annotations
+"""Where a repository's memory is."""
 
 import os
 
 from context_refresh.disk import pathnames, places
 from context_refresh.text.strings import version_of
 
+DATABASE = ".sqlite"
+MARKER = ".changed"  # rewritten when pins change: a stat is cheaper than a query
+WITHHELD = ".withheld"
 
-def database_path(checkout: str) -> str:
-    return f"{places.data_root()}/{file_stem(pathnames.resolve(checkout))}.sqlite"
 
-
-def pins_marker(checkout: str) -> str:
-    """Return the file that is rewritten when pins change: a stat is cheaper than a query."""
-    return f"{places.data_root()}/{file_stem(pathnames.resolve(checkout))}.changed"
+def stem_of(repository: str) -> str:
+    """Return the path of its files, less their endings."""
+    return f"{places.data_root()}/{file_stem(pathnames.resolve(repository))}"
 
 
 def file_stem(real: str) -> str:

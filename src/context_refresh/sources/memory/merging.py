@@ -9,12 +9,13 @@ from sqlite3 import Connection
 from context_refresh.disk import fileio
 from context_refresh.sources.memory import transfer
 from context_refresh.sources.memory.database import SET_ASIDE, Database
+from context_refresh.sources.memory.location import DATABASE, MARKER
 from context_refresh.sources.memory.store import Store
 
 
 def move_into(own: Database, stem: str, now: float) -> bool:
     """Take in the file with this stem, and remove it. Return False, and keep it, if that fails."""
-    other = Database(f"{stem}.sqlite", own.problems)
+    other = Database(stem + DATABASE, own.problems)
     if not _rename(other, own, now) and not _copy(other, own, now) and other.exists():
         return False
     folder, _, name = other.path.rpartition("/")
@@ -22,7 +23,7 @@ def move_into(own: Database, stem: str, now: float) -> bool:
         if found.startswith(name + SET_ASIDE):  # kept, where forget_all looks
             with suppress(OSError):  # it is tried again the next time
                 os.replace(f"{folder}/{found}", own.path + found.removeprefix(name))
-    for ending in (".sqlite", ".sqlite-wal", ".sqlite-shm", ".changed"):
+    for ending in (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", MARKER):
         fileio.remove(stem + ending)
     return True
 

@@ -13,11 +13,13 @@ RETIRED = "retired"  # no longer true, and kept for a while only so that a rewin
 
 TIER_OF = {
     **dict.fromkeys(("prompt", "action", "merged"), SHORT_TERM),
-    **dict.fromkeys(("goal", "instruction", "task", "subgoal", "file"), WORKING),
+    **dict.fromkeys(("said", "instruction", "goal", "plan", "task", "subgoal", "file"), WORKING),
     **dict.fromkeys(("failure", "insight", "risk", "summary"), WORKING),
     **dict.fromkeys(("pin", "decision", "thread_summary"), LONG_TERM),
 }
+RECORDED = ("said", "instruction")  # the second is the first release's, and is no longer made
 OPEN = ("pending", "in_progress", "blocked")
+TEXT_DETAILS = ("rationale", "impact", "reverses", "question", "refusing")
 _UNDO_DEPTH = 6
 
 
@@ -41,6 +43,10 @@ class Node:
         self.detail: dict[str, Any] = {}
 
 
+def _repeats(line: Node, prompt: Node) -> bool:
+    return line.position == prompt.position and line.content in prompt.content
+
+
 def iso_time(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
@@ -56,12 +62,19 @@ class Notebook:
         self.timestamp = iso_time(now)  # of the entry being read
         self.position = 0  # how far the transcript has been read
         self.state: dict[str, Any] = {}  # counters and marks, never anyone's words
+        self.is_cut = False  # some of the user's words have just been left out for want of room
 
     def of(self, *kinds: str) -> list[Node]:
         return [node for node in self.nodes if node.kind in kinds and node.tier != RETIRED]
 
     def in_tier(self, tier: str) -> list[Node]:
         return [node for node in self.nodes if node.tier == tier]
+
+    def record(self) -> list[Node]:
+        """Return the user's lines in order. From the first release, its latest prompts count."""
+        old = [node for node in self.of("prompt") if "line" not in node.detail]
+        lines = [n for n in self.of(*RECORDED) if not any(_repeats(n, prompt) for prompt in old)]
+        return sorted(lines + old, key=lambda node: (node.detail.get("line", 0), node.id))
 
     def goal(self) -> Node | None:
         goals = self.of("goal")
@@ -105,6 +118,6 @@ class Notebook:
         goal = self.goal()
         wanted = terms_of(goal.content) if goal else frozenset()
         for node in nodes:
-            if node.kind not in ("goal", "instruction"):
+            if node.kind not in ("goal", *RECORDED):
                 same_thread = node.thread == (goal.id if goal else 0)
                 node.relevance = relevance(terms_of(node.content), wanted, same_thread)

@@ -1,4 +1,4 @@
-"""Keeping memory small. Nothing here touches a pin or rewords a standing instruction."""
+"""Keeping memory small. Nothing here touches a pin or the record."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from context_refresh.config.settings import Settings
 from context_refresh.sources.memory.nodes import (
     LONG_TERM,
     OPEN,
+    RECORDED,
     RETIRED,
     SHORT_TERM,
     WORKING,
@@ -83,7 +84,7 @@ def keep_within_limits(notebook: Notebook, settings: Settings) -> int:
     """Summarise the oldest steps and shed working nodes until each limit holds."""
     steps = sorted(notebook.in_tier(SHORT_TERM), key=lambda node: node.position)
     count = max(0, len(steps) - settings.max_short_term_items)
-    held = [node for node in notebook.nodes if node.tier != RETIRED]
+    held = [node for node in notebook.nodes if node.tier != RETIRED and node.kind != "said"]
     excess = tokens_in(held) - settings.memory_max_tokens * settings.summarize_threshold
     excess -= tokens_in(steps[:count])
     while excess > 0 and count < len(steps) - 1:
@@ -93,12 +94,9 @@ def keep_within_limits(notebook: Notebook, settings: Settings) -> int:
     notebook.remove(node for node in steps[:count] if node.thread != thread)  # summarised already
     summarise(notebook, [node for node in steps[:count] if node.thread == thread])
 
-    working = sorted(notebook.in_tier(WORKING), key=_worth)
+    working = sorted((n for n in notebook.in_tier(WORKING) if n.kind not in RECORDED), key=_worth)
     shed = working[: max(0, len(working) - settings.max_working_items)]
-    for node in shed:
-        if node.kind == "instruction":
-            node.tier = LONG_TERM
-    notebook.remove(node for node in shed if node.kind != "instruction")
+    notebook.remove(shed)
     notebook.remove(sorted(notebook.in_tier(RETIRED), key=_retired_worth)[:-_MAX_RETIRED])
     return count + len(shed)
 
@@ -114,6 +112,15 @@ def _retired_worth(node: Node) -> tuple[int, bool]:
     return retired_at, node.kind != "file"
 
 
+def close(notebook: Notebook) -> int:
+    """Reduce a conversation to its long-term nodes, and return how many went."""
+    notebook.timestamp = notebook.nodes[-1].timestamp if notebook.nodes else notebook.timestamp
+    complete_thread(notebook)
+    gone = [node for node in notebook.nodes if node.tier != LONG_TERM or node.kind in RECORDED]
+    notebook.remove(gone)
+    return len(gone)
+
+
 def archive_old(store: Store, settings: Settings, current: str) -> int:
     """Reduce idle conversations to their long-term nodes, and keep that tier within its limit."""
     cutoff = max(0, store.now - settings.retention_days * _DAY)
@@ -125,11 +132,7 @@ def archive_old(store: Store, settings: Settings, current: str) -> int:
     archived = 0
     for (session,) in idle:
         notebook = store.load(session)
-        notebook.timestamp = notebook.nodes[-1].timestamp
-        complete_thread(notebook)
-        kept = [n for n in notebook.in_tier(LONG_TERM) if n.kind != "instruction"]
-        archived += len(notebook.nodes) - len(kept)
-        notebook.nodes = kept
+        archived += close(notebook)
         store.save(notebook, active=False)
     store.rows(
         """UPDATE nodes SET status = 'archived' WHERE tier = ? AND kind = 'thread_summary'
@@ -140,15 +143,14 @@ def archive_old(store: Store, settings: Settings, current: str) -> int:
 
 
 def trim_long_term(store: Store, settings: Settings, current: str) -> int:
-    """Drop archived threads, then the oldest; this conversation's first instructions go last."""
+    """Drop archived threads, then the oldest; this conversation's record goes last."""
     excess = store.counts(current)[LONG_TERM] - settings.max_long_term_items
     if excess <= 0:
         return 0
     spare = store.rows(
         """SELECT id FROM nodes WHERE tier = ?1 AND session != '' ORDER BY status != 'archived',
-        id IN (SELECT id FROM nodes WHERE tier = ?1 AND session = ?2 AND kind = 'instruction'
-        ORDER BY id LIMIT ?4), id LIMIT ?3""",
-        *(LONG_TERM, current, excess, settings.max_long_term_items // 2),
+        session = ?2 AND kind = 'instruction', id LIMIT ?3""",
+        *(LONG_TERM, current, excess),
     )
     store.delete(id for (id,) in spare)
     return len(spare)

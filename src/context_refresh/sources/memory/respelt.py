@@ -1,4 +1,4 @@
-"""Memory that was stored under another spelling of the project's path.
+"""Memory that was stored under another name: a worktree's own, or another spelling of the path.
 
 Earlier releases named the file after the path as it was typed. The name holds only a hash of that,
 so the likely spellings are tried.
@@ -11,19 +11,26 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from context_refresh.disk import fileio, pathnames, places, spelling
-from context_refresh.sources.memory.location import database_path, file_stem, label_of
+from context_refresh.model import Project
+from context_refresh.sources.memory.location import DATABASE, file_stem, label_of, stem_of
 
 _MOST_TRIED = 5000
 
 
-def other_stems(checkout: str, hints: Sequence[str] = ()) -> list[str]:
+def other_stems(project: Project, hints: Sequence[str] = ()) -> list[str]:
     """Return the paths, less their endings, of the project's files that have another's name.
 
     A hint is a path in the project, spelt as someone has given it.
     """
-    folder, own = places.data_root(), os.path.basename(database_path(checkout)).partition(".")[0]
+    paths = dict.fromkeys((project.repository, project.checkout))
+    own = os.path.basename(stem_of(project.repository))
+    return [stem for path in paths for stem in _stems_of(path, own, hints)]
+
+
+def _stems_of(checkout: str, own: str, hints: Sequence[str]) -> list[str]:
+    folder = places.data_root()
     labels = {label_of(form).lower() for form in spelling.forms_of(checkout)}
-    stems = {name.partition(".")[0] for name in fileio.names_in(folder) if ".sqlite" in name}
+    stems = {name.partition(".")[0] for name in fileio.names_in(folder) if DATABASE in name}
     alike = {stem for stem in stems - {own} if stem.rpartition("-")[0].lower() in labels}
     if not alike:
         return []

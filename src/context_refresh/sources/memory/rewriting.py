@@ -41,7 +41,7 @@ def fault_in(reply: dict[str, Any], notebook: Notebook) -> str:
 
 
 def apply(reply: dict[str, Any], notebook: Notebook) -> None:
-    """Apply a reply. Tasks and standing instructions stay as the transcript showed them."""
+    """Apply a reply. Tasks and the record stay as the transcript showed them."""
     nodes = {node.id: node for node in notebook.nodes}
     for entry in reply["summaries"]:
         node = nodes[entry["id"]]

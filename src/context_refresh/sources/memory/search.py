@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from context_refresh.sources.memory.brief import line_of
+from context_refresh.sources.memory.conversation import Memory
 from context_refresh.sources.memory.database import sqlite
-from context_refresh.sources.memory.nodes import LONG_TERM, RETIRED, Node
-from context_refresh.sources.memory.store import Store
+from context_refresh.sources.memory.nodes import LONG_TERM, RECORDED, RETIRED, SHORT_TERM, Node
+from context_refresh.sources.memory.record import Record
+from context_refresh.sources.memory.store import Store, storable
 from context_refresh.sources.memory.terms import terms_of
 from context_refresh.text.words import stem, words
 
 MAX_FOUND = 20
 _MAX_TERMS = 50
+_RECALLED = 2000  # tokens of the record
+# These repeat the record, without what came after, or under a label that is a guess.
+_GUESSED = ("prompt", "goal", "merged", "summary", "subgoal")
+_LASTING = {"prompt": 0, "said": 2, "pin": 3}
 _INDEX = "CREATE VIRTUAL TABLE found USING fts5(text)"
 
 
@@ -22,10 +28,8 @@ def visible_nodes(store: Store, session: str) -> list[Node]:
 def search(nodes: list[Node], query: str) -> list[Node]:
     """Return the nodes with a word that starts like one of the query's, best first."""
     wanted = sorted(terms_of(query) or set(map(stem, words(query))))[:_MAX_TERMS]
-    # Of equal texts, such as a prompt and the instruction in it, the one that lasts is shown.
-    distinct = {
-        n.content: n for n in sorted(nodes, key=lambda n: (n.kind != "prompt", n.kind == "pin"))
-    }
+    # Of equal texts, such as a prompt and its line in the record, the one that lasts is shown.
+    distinct = {n.content: n for n in sorted(nodes, key=lambda n: _LASTING.get(n.kind, 1))}
     texts = {node.id: _searchable(node) for node in distinct.values()}
     try:
         ranked = _rank_with_fts(texts, wanted) if wanted else []
@@ -34,6 +38,23 @@ def search(nodes: list[Node], query: str) -> list[Node]:
     by_id = {node.id: node for node in nodes}
     found = sorted((by_id[id] for id in ranked), key=lambda node: node.kind != "pin")
     return found[:MAX_FOUND]
+
+
+def recall(memory: Memory, query: str) -> str:
+    """Return for the model what matches; with no query, the pins and this conversation's own."""
+    nodes = memory.read(lambda store: visible_nodes(store, memory.session)) or []
+    nodes = [node for node in nodes if node.kind not in _GUESSED and node.status != "proposed"]
+    if query.strip():
+        found = search(nodes, storable(query))
+    else:
+        own = [node for node in nodes if node.session == memory.session]
+        found = [node for node in nodes if node.kind == "pin"]
+        found += [node for node in own if node.tier != SHORT_TERM and node.status != "read"]
+    record = Record(memory.notebook(), shows_ids=True)
+    ids = {node.id for node in found}
+    wanted = [index for index, line in enumerate(record.lines) if line.id in ids]
+    others = listing([node for node in found if node.kind not in RECORDED])
+    return "\n".join(filter(None, [*others, record.text(record.choice(wanted, _RECALLED))]))
 
 
 def listing(nodes: list[Node]) -> list[str]:

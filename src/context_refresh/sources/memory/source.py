@@ -1,4 +1,4 @@
-"""Working memory as a source of items: pins, decisions, the brief, and a subagent's share."""
+"""Memory as a source of items: pins, decisions, the brief, the record and a subagent's share."""
 
 from __future__ import annotations
 
@@ -7,24 +7,25 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from context_refresh.core.alarm import Alarm, for_any
-from context_refresh.core.due import Due
 from context_refresh.core.facts import Facts, Response
 from context_refresh.core.ledger import Ledger
 from context_refresh.disk import pathnames
-from context_refresh.events import AfterTools, BeforeCompact, End, Prompt, Stop, is_fresh_start
+from context_refresh.events import STEPS, BeforeCompact, End, Event, How, Prompt, Start, Stop
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.sources.memory import cues
-from context_refresh.sources.memory.location import database_path, pins_marker
-from context_refresh.sources.memory.progress import NAME, Progress, progress_of
+from context_refresh.sources.memory.location import DATABASE, MARKER, WITHHELD, stem_of
+from context_refresh.sources.memory.progress import NAME, Progress, is_record_due, progress_of
 from context_refresh.sources.memory.respelt import other_stems
-from context_refresh.sources.memory.tier import BRIEF_TOKENS, TIER
+from context_refresh.sources.memory.tier import TIER
 from context_refresh.sources.protocol import Listing, Moment, Source
+from context_refresh.text.typed import pins_in
 
 if TYPE_CHECKING:
-    from context_refresh.sources.memory.keeper import Keeper
+    from context_refresh.sources.memory.conversation import Memory
 
 _COMMANDS = ("recall", "pin", "forget")
 _FIGURES = {"STM": "short_term", "WM": "working", "LTM": "long_term"}
+_UNCAPTURED = 1000  # tokens that the brief and the record may gain at the prompt that sends them
 
 
 class WorkingMemory(Source):
@@ -34,52 +35,65 @@ class WorkingMemory(Source):
     _was_unreadable = False
 
     def items(self, ledger: Ledger, subfolders: Sequence[str]) -> Listing:
-        site, checkout = self.site, self.site.project.checkout
+        site = self.site
         if not site.settings.memory_enabled:
             return Listing()
-        # The brief may be written at the very prompt that sends it, so it counts at its largest.
-        empty = Listing(figures=dict.fromkeys(_FIGURES, 0), spare_tokens=BRIEF_TOKENS)
-        site.reader.exists(pins_marker(checkout))
-        others = other_stems(checkout, [pathnames.resolve(site.folder), ledger.checkout])
-        if not others and not os.path.lexists(database_path(checkout)):
-            return empty
-        with self._keeper(Progress()).open() as memory:
+        stem = stem_of(site.project.repository)
+        site.reader.exists(stem + MARKER)
+        others = other_stems(site.project, [pathnames.resolve(site.folder), ledger.checkout])
+        if not others and not os.path.lexists(stem + DATABASE):
+            return Listing(figures=dict.fromkeys(_FIGURES, 0), spare_tokens=_UNCAPTURED)
+        with self._open() as memory:
             memory.take_over(others)
-            items, counts = memory.items(), memory.counts()
+            (items, problems), counts = memory.items(), memory.counts()
+            spare = memory.record_tokens() + _UNCAPTURED
         self._was_unreadable = bool(memory.problems)
         figures = {label: counts.get(tier, 0) for label, tier in _FIGURES.items()}
-        return empty._replace(items=items, problems=memory.problems, figures=figures)
+        return Listing(items, [*memory.problems, *problems], figures=figures, spare_tokens=spare)
 
     def respond(self, moment: Moment) -> Response:
-        facts, is_on = moment.facts, self.site.settings.memory_enabled
-        progress = self._progress_at(moment)
-        text = facts.event.text if isinstance(facts.event, Prompt) else ""
+        facts, event, is_on = moment.facts, moment.facts.event, self.site.settings.memory_enabled
+        switched = self._switch(is_on, event, moment.ledger)
+        progress = Progress(**switched.notes or {})
+        text = event.text if isinstance(event, Prompt) else ""
+        if cues.may_hold_decision(text):
+            progress = progress._replace(capture_due=1)
         commands = [command for command in facts.request.commands if command.name in _COMMANDS]
-        shares = is_on and not facts.is_main and bool(moment.opening or moment.has_first_task)
-        captures = is_on and (shares or _is_time_to_capture(moment, progress))
-        if not (captures or commands or facts.parent or cues.PIN in text.lower()):
-            return Response(notes=progress._asdict())
+        pins = pins_in(text)
+        is_cleared = isinstance(event, Start) and event.how is How.CLEAR
+        restores = is_on and is_record_due(moment, progress)
+        captures = restores or (is_on and _is_time_to_capture(moment, progress))
+        if not (captures or commands or pins or (is_on and (facts.parent or is_cleared))):
+            return switched._replace(notes=progress._asdict())
 
-        keeper = self._keeper(progress)
-        if facts.parent and is_on:
-            keeper.fork_from(facts.parent.session)
-        keeper.pin_lines_of(text)
-        for command in commands:
-            keeper.run(command, moment.ledger)
-        if captures:
-            keeper.capture(moment.ledger)
-        if shares:
-            keeper.share(moment)
+        from context_refresh.sources.memory.keeper import Keeper
+
+        with self._open() as memory:
+            memory.problems += switched.problems
+            keeper = Keeper(self.site, memory, moment, progress)
+            if facts.parent:
+                keeper.fork_from(facts.parent.session)
+            if is_cleared:
+                keeper.start_over()
+            if pins:
+                keeper.pin(pins)
+            for command in commands:
+                keeper.run(command)
+            is_whole = captures and keeper.capture()
+            if restores:
+                keeper.restore(is_whole)
         return keeper.response()
 
-    def rest(self, ledger: Ledger) -> Response:
-        return Response(notes=progress_of(ledger)._replace(is_unrecorded=1)._asdict())
+    def rest(self, event: Event, ledger: Ledger) -> Response:
+        return self._switch(False, event, ledger)
 
     def alarm(self, facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
         yield Alarm(on=(Prompt,), signs=(cues.PIN_SIGN,))
         progress = progress_of(ledger)
         if not (facts.is_main and facts.settings.memory_enabled and ledger.main.transcript):
             return
+        if progress.owed:
+            yield Alarm(on=STEPS)
         yield Alarm(on=(Stop,), prompts=0 if progress.capture_due else progress.overdue_at)
         if not progress.capture_due:
             yield from for_any(cues.SIGNS, Alarm(on=(Prompt,)))
@@ -92,37 +106,50 @@ class WorkingMemory(Source):
             name.startswith("memory:pin/") and is_whole and self.site.settings.memory_enabled
         )
 
-    def _progress_at(self, moment: Moment) -> Progress:
-        progress, event = progress_of(moment.ledger), moment.facts.event
-        if not self.site.settings.memory_enabled:
-            return progress._replace(is_unrecorded=1)
-        if progress.is_unrecorded:
-            size = Transcript(self.site.host, moment.ledger.main.transcript).size()
-            progress = progress._replace(is_unrecorded=0, record_from=size)
-        is_cued = isinstance(event, Prompt) and cues.worth_capturing(event.text)
-        return progress._replace(capture_due=1) if is_cued else progress
+    def _switch(self, is_on: bool, event: Event, ledger: Ledger) -> Response:
+        """Log that memory goes off or comes on. A new ledger does not know how it stood."""
+        site, progress = self.site, progress_of(ledger)
+        stem, is_main = stem_of(site.project.repository), ledger.agent(event) is ledger.main
+        path = (is_main and event.origin.transcript) or ledger.main.transcript
+        is_unsure = NAME not in site.conversation.ledger.notes and os.path.lexists(stem + WITHHELD)
+        if is_on:
+            has_news = progress.is_unrecorded or is_unsure
+        else:
+            progress = progress._replace(is_unrecorded=1, owed=0)
+            has_news = not progress.is_logged_off
+        if not (has_news and path):
+            return Response(notes=None if is_on and has_news else progress._asdict())
 
-    def _keeper(self, progress: Progress) -> Keeper:
-        from context_refresh.sources.memory.keeper import Keeper
+        from context_refresh.sources.memory.withheld import Withheld
 
-        return Keeper(self.site, progress)
+        withheld, transcript = Withheld(stem), Transcript(site.host, path)
+        try:
+            if not is_on:
+                withheld.note_off(ledger.session, transcript, site.now)
+            elif not withheld.note_on(ledger.session, transcript) and progress.is_unrecorded:
+                progress = progress._replace(record_from=transcript.size())
+        except OSError as error:
+            return Response(problems=[withheld.problem(error)], notes=progress._asdict())
+        return Response(
+            notes=progress._replace(
+                is_unrecorded=int(not is_on), is_logged_off=int(not is_on)
+            )._asdict()
+        )
+
+    def _open(self) -> Memory:
+        from context_refresh.sources.memory.conversation import Memory
+
+        site = self.site
+        return Memory(site.project, site.conversation.ledger.session, site.settings, site.now)
 
 
 def _is_time_to_capture(moment: Moment, progress: Progress) -> bool:
     facts, event = moment.facts, moment.facts.event
-    is_behind = (
-        bool(progress.capture_due) or moment.ledger.main.clocks.prompts >= progress.overdue_at
-    )
-    if isinstance(event, (BeforeCompact, End)):
-        return True
+    is_behind = progress.capture_due or moment.ledger.main.clocks.prompts >= progress.overdue_at
     if isinstance(event, Stop):
-        return facts.is_main and (is_behind or any(map(cues.worth_capturing, facts.said)))
-    if is_fresh_start(event) or not any(map(_may_carry_brief, moment.dues)):
-        return False
-    # The last few prompts are still before the main agent, so its brief can do without them.
-    has_lost_them = any(due.trigger == "compaction" for due in moment.dues)
-    return is_behind or has_lost_them or not facts.is_main or isinstance(event, AfterTools)
-
-
-def _may_carry_brief(due: Due) -> bool:
-    return due.full or due.with_recap
+        return facts.is_main and bool(is_behind or any(map(cues.may_hold_decision, facts.said)))
+    # The brief lists what is open, so it must be up to date.
+    carries_brief = any(
+        due.with_recap or (due.full and not due.fresh_window) for due in moment.dues
+    )
+    return carries_brief or isinstance(event, (BeforeCompact, End))

@@ -35,7 +35,8 @@ class Store:
         return _whole(found[0][0]) if found else 0
 
     def counts(self, session: str) -> dict[str, int]:
-        query = "SELECT count(*) FROM nodes WHERE tier = ?1 AND (session = ?2 OR tier = ?3)"
+        query = """SELECT count(*) FROM nodes WHERE tier = ?1 AND (session = ?2 OR tier = ?3)
+            AND kind != 'said'"""  # the record has a limit of its own
         return {tier: self.rows(query, tier, session, LONG_TERM)[0][0] for tier in TIERS}
 
     def next_id(self) -> int:
@@ -83,6 +84,10 @@ class Store:
     def put_conversation(self, session: str, position: int, updated: float, state: object) -> None:
         query = "INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?)"
         self.rows(query, session, position, updated, json_bytes(state))
+
+    def latest_session(self) -> str:
+        found = self.rows("SELECT session FROM conversations ORDER BY updated DESC LIMIT 1")
+        return str(found[0][0]) if found else ""
 
     def conversations(self) -> list[dict[str, Any]]:
         return [

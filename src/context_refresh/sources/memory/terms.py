@@ -49,17 +49,3 @@ def relevance(terms: frozenset[str], wanted: frozenset[str], same_thread: bool =
 
 def likeness(first: frozenset[str], second: frozenset[str]) -> float:
     return len(first & second) / max(1, len(first | second))
-
-
-def spaced(text: str) -> str:
-    """Return the words with a space on each side, so that `in` finds whole phrases."""
-    return f" {' '.join(words(text))} "
-
-
-def phrases(listing: str) -> tuple[str, ...]:
-    """Return the phrases that commas and line ends divide, spaced for `has` and `startswith`."""
-    return tuple([f" {phrase.strip()} " for phrase in listing.replace("\n", ",").split(",")])
-
-
-def has(spaced_text: str, wanted: tuple[str, ...]) -> bool:
-    return any(map(spaced_text.__contains__, wanted))

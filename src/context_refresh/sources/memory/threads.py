@@ -1,63 +1,22 @@
 """Threads: one a task. A thread is its goal while it is active, and its summary afterwards."""
 
-from __future__ import annotations
-
-from context_refresh.sources.memory.grammar import verb_of
-from context_refresh.sources.memory.nodes import OPEN, SHORT_TERM, Node, Notebook
-from context_refresh.sources.memory.speech import Sentence
-from context_refresh.sources.memory.terms import has, phrases, terms_of
+from context_refresh.sources.memory.nodes import SHORT_TERM, Node, Notebook
+from context_refresh.sources.memory.terms import terms_of
+from context_refresh.text.intents import Intent
 from context_refresh.text.strings import count_tokens, counted, one_line
 
-_MOVES_ON = phrases("""new task, next task, different task, another task, moving on, move on to
-    new topic, different topic, switching gears, switch gears, switching tasks, something else
-    something different, separate task, next up, now lets, lets now, on to the next
-    next feature""")
-_NAMES_GOAL = phrases("""the goal is, our goal is, my goal is, the task is, your task is, new goal
-    the objective is, the aim is, goal for today, todays goal""")
-_WANTS = phrases("""i need, we need, i want, we want, need to, im adding, were adding, were moving
-    im building, were building, im working on, were working on, id like, we are, trying to""")
-_CUE_TERMS = terms_of(" ".join(_MOVES_ON) + " continue proceed hello hi hey carry ahead keep")
 _GOAL_LENGTH = 320
 
 
-def follow_goal(notebook: Notebook, request: list[Sentence]) -> None:
-    """Start a thread if this prompt, less its standing instructions, begins a task."""
-    text = " ".join(sentence.text for sentence in request[:8])
-    words = "".join(sentence.words for sentence in request[:8])
-    subject = terms_of(text) - _CUE_TERMS
-    goal = notebook.goal()
-    moves_on = has(words[:80], _MOVES_ON) or has(words, _NAMES_GOAL) or text[:5].lower() == "goal:"
-    if len(subject) < (1 if moves_on else 2):
-        return
-    is_task = has(words, _WANTS) or any(verb_of(c) for s in request[:8] for c in s.clauses())
-    if (
-        goal
-        and goal.status == "tentative"
-        and is_task
-        and len(subject) >= 3
-        and not notebook.of("file", "task")
-    ):
-        moves_on = True
-    if goal is None or moves_on or (is_task and _is_over(notebook, goal, subject)):
-        is_asking = not (is_task or moves_on) and (len(subject) < 3 or request[0].is_question())
-        start_thread(notebook, text, "tentative" if is_asking else "")
+def follow_goal(notebook: Notebook, prompt: str, intent: Intent) -> None:
+    """Start a thread at the first prompt that has a subject, and where the user says so."""
+    if len(terms_of(prompt)) >= 2 and (intent is Intent.NEW_TASK or notebook.goal() is None):
+        start_thread(notebook, prompt)
 
 
-def _is_over(notebook: Notebook, goal: Node, subject: frozenset[str]) -> bool:
-    """Tell whether work was done, none is open, and the new request is about something else."""
-    tasks = notebook.of("task")
-    if any(task.status in OPEN for task in tasks) or len(subject) < 3:
-        return False
-    if any(task.thread == goal.id for task in tasks):
-        return len(subject & terms_of(goal.content)) < 2
-    known = notebook.of("goal", "file", "subgoal", "prompt")
-    is_new = not any(subject & terms_of(node.content) for node in known if node.thread == goal.id)
-    return is_new and len(subject) >= 4 and any(n.status == "edited" for n in notebook.of("file"))
-
-
-def start_thread(notebook: Notebook, text: str, status: str = "") -> None:
+def start_thread(notebook: Notebook, text: str) -> None:
     complete_thread(notebook)
-    goal = notebook.add("goal", one_line(text, _GOAL_LENGTH), status)
+    goal = notebook.add("goal", one_line(text, _GOAL_LENGTH))
     goal.thread = notebook.state["thread"] = goal.id
     notebook.score(notebook.in_tier(SHORT_TERM) + notebook.of("task"))
 
@@ -76,7 +35,7 @@ def complete_thread(notebook: Notebook) -> None:
     )
     lines = [goal.content, *(f"{label}: {'; '.join(texts)}" for label, texts in facts if texts)]
     replaced = [goal, *done, *files, *notebook.of("subgoal", "failure", "insight", "risk")]
-    replaced += notebook.of("summary")
+    replaced += notebook.of("summary", "plan")
     recent = [node for node in notebook.in_tier(SHORT_TERM) if node.thread == goal.id]
     add_summary(notebook, "thread_summary", "\n".join(lines), replaced).status = "completed"
     notebook.nodes[-1].detail["nodeCount"] += len(recent)

@@ -1,18 +1,19 @@
-"""How the core treats pins, decisions and the brief."""
+"""How the core treats pins, decisions, the brief and the record."""
 
 from context_refresh.model import Tier
 
-BRIEF_TOKENS = 1000
+RECORD = "record"
 TIER = Tier(
     "memory",
     "Memory restored:",
     place=30,
     place_in_analysis=0,
     has_files=False,
+    lookup="the context-refresh:recall skill",
     change_trigger="knowledge_creation",
     wording={
         **dict.fromkeys(("added", "changed", "missing"), "recorded"),
         "removed": "forgotten",
-        "conflict": "was reversed",
+        "conflict": "may reverse another",
     },
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from context_refresh.sources.memory.nodes import RETIRED, Node
+from context_refresh.sources.memory.nodes import RETIRED, TEXT_DETAILS, Node
 from context_refresh.sources.memory.store import Store, storable
 from context_refresh.text.masking import mask
 from context_refresh.text.strings import count_tokens
@@ -28,7 +28,7 @@ def describe(node: Node) -> dict[str, Any]:
         "relevance": node.relevance,
         "tokens": count_tokens(node.content),
     }
-    shown = ("action", "originalNodes", "rationale", "impact", "reverses")
+    shown = ("action", "originalNodes", *TEXT_DETAILS)
     described.update({key: node.detail[key] for key in shown if key in node.detail})
     return {**described, "result": node.status} if node.kind == "action" else described
 
@@ -63,7 +63,13 @@ def export(store: Store) -> dict[str, Any]:
         | {"detail": node.detail}
         for node in store.nodes()
     ]
-    return {"version": VERSION, "nodes": nodes, "conversations": store.conversations()}
+    conversations = [{**found, "state": _portable(found)} for found in store.conversations()]
+    return {"version": VERSION, "nodes": nodes, "conversations": conversations}
+
+
+def _portable(conversation: dict[str, Any]) -> dict[str, Any]:
+    """A transcript's place is this machine's, and an import must not name a file to be read."""
+    return {key: value for key, value in conversation["state"].items() if key != "transcript"}
 
 
 def restore(store: Store, document: dict[str, Any], clean: Callable[[str], str] = mask) -> int:
@@ -96,11 +102,9 @@ def restore(store: Store, document: dict[str, Any], clean: Callable[[str], str] 
     store.put(nodes)
     store.reserve_ids_below(max((node.id for node in nodes), default=0) + 1)
     for conversation in document["conversations"]:
-        session, state = storable(conversation["session"]), conversation["state"]
+        session, state = storable(conversation["session"]), _portable(conversation)
         if session not in going_on:
-            state.update(
-                {key: state[key] + shift for key in ("thread", "prompt_began") if state.get(key)}
-            )
+            state.update({"thread": state["thread"] + shift} if state.get("thread") else {})
             position = max(conversation["position"], store.position(session))
             # Its retention period starts again, or an old backup would be swept at once.
             store.put_conversation(session, position, store.now, state)
@@ -113,7 +117,7 @@ def _node_from(fields: dict[str, Any], clean: Callable[[str], str]) -> Node:
         value = fields[name]
         setattr(node, name, storable(value) if isinstance(value, str) else value)
     node.detail = {
-        key: clean(value) if key in ("rationale", "impact", "reverses") else value
+        key: clean(value) if key in TEXT_DETAILS else value
         for key, value in fields["detail"].items()
     }
     return node

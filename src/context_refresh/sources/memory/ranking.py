@@ -1,0 +1,68 @@
+"""Choosing which of the user's lines go out when not all of them can."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from context_refresh.sources.memory.terms import terms_of
+from context_refresh.text.strings import count_tokens
+
+CUT = "[…]"
+_FOLLOWERS = 2
+# These only raise a line's chances, so a wrong guess misleads no one.
+_LASTING = re.compile(
+    r"\b(always|never|ever|don.?t|do not|must|should|avoid|only|instead|prefer|remember|rule"
+    r"|from now|going forward|every|whenever|make sure|keep|use|stop|no|not|without|before"
+    r"|sempre|nunca|não|siempre|toujours|jamais|immer|nie|nicht|kein|всегда|никогда|не)\b"
+    r"|必ず|常に|ないで|ように|禁止|今後|注意|留意|不要|必须|总是|항상|하지 마"
+)
+
+
+def score(text: str, task: Collection[str] = ()) -> float:
+    """Guess how much it would matter to lose these words. Long text is most often pasted."""
+    cues = min(2, len(_LASTING.findall(text.lower())))
+    bearing = min(3, len(terms_of(text).intersection(task)))
+    return 2 * cues + bearing - text.endswith(("?", "？")) - min(3, len(text) / 400)
+
+
+def excerpt(text: str, tokens: int) -> str:
+    """Return the text, or else its best sentences in order, with a mark at each gap."""
+    if count_tokens(text) <= tokens:
+        return text
+    found = re.findall(r"(?s).{1,160}?(?:[.!?]\s+|[。！？\n]|$)|.{1,160}\s|.{1,160}", text)
+    ends = (0, len(found) - 1)
+    kept = set()
+    for index in sorted(range(len(found)), key=lambda i: -score(found[i]) - 3 * (i in ends)):
+        if (cost := count_tokens(f"{found[index]} {CUT} ")) <= tokens - 3:
+            kept.add(index)
+            tokens -= cost
+    marked = "".join(part if index in kept else "\0" for index, part in enumerate(found))
+    return re.sub(r" *\0+", f" {CUT} ", marked).strip()
+
+
+class Followers:
+    """What may correct a line: the next two, and the later ones that share its rarer words."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._terms = [terms_of(text) for text in texts]
+        counts = Counter(term for terms in self._terms for term in terms)
+        self._rare = {term for term, n in counts.items() if 1 < n <= max(3, len(texts) // 25)}
+
+    def group_of(self, index: int) -> set[int]:
+        rare, later = self._terms[index] & self._rare, range(index, len(self._terms))
+        sharers = (other for other in later if rare and not rare.isdisjoint(self._terms[other]))
+        return {*later[: _FOLLOWERS + 1], *sharers}
+
+
+def choose(
+    ranked: Iterable[int], followers: Followers, costs: Sequence[int], limit: int
+) -> set[int]:
+    """Take each line in turn, if it fits together with its followers."""
+    chosen: set[int] = set()
+    for index in ranked:
+        if index in chosen or costs[index] <= limit:
+            group = followers.group_of(index) - chosen
+            if (cost := sum(costs[member] for member in group)) <= limit:
+                chosen |= group
+                limit -= cost
+    return chosen

@@ -1,0 +1,69 @@
+"""A prompt as its writer typed it: what is kept of it word for word, and its pins."""
+
+import re
+
+from context_refresh.text.pasting import FENCES, list_item, own_lines, without_images
+
+PASTED = "[pasted text]"
+PIN = "remember:"
+
+# A line that ends in a colon, and has one of these words, introduces someone else's text.
+_REPORTS = r"says|said|wrote|writes|reads|prints|printed|outputs?|logs?|(stack ?)?trace(back)?"
+_MAY_REPORT = (
+    rf"{_REPORTS}|errors?|warnings?|(got|get|getting|see|found) this|shows|email|message|ticket"
+    "|issue|comment|readme|docs|page|report|response|std(err|out)|past(e|ed|ing)|snippet|excerpt"
+    "|text|contents?|transcript|summari[sz]e|translate|proofread|feedback|sent|return(s|ed)"
+    "|results?|console|terminal|diff|thread|article|fail(s|ed) with|post|copy"
+)
+
+
+def typed_text(prompt: str) -> str:
+    """Return the prompt with a mark in place of each paste, and without its pins.
+
+    Where it is in doubt, text is kept: that costs tokens, where a lost word could mislead.
+    """
+    raws = prompt.strip().lstrip("\ufeff").splitlines()
+    own = own_lines(_without_introduced(raws, _REPORTS))[::-1]
+    if len(raws) == 1 and not raws[0].startswith((">", "<", *FENCES)):  # "error: X. Fix it"
+        own = [without_images(raws[0])]
+    kept: list[str] = []
+    for line in filter(None, (without_images(raw.strip()) for raw in raws)):
+        if own and own[-1] in (line, line.rstrip("`").strip()):
+            kept.append(own.pop())
+        elif kept[-1:] != [PASTED]:
+            kept.append(PASTED)
+    lines = [line for line in kept if not _is_pin(line)]
+    return "\n".join(lines) if set(lines) - {PASTED} else ""
+
+
+def pins_in(prompt: str) -> list[str]:
+    """Return what follows each `remember:` that opens a line. Where it is in doubt, none does."""
+    if PIN not in prompt.lower():
+        return []
+    lines = own_lines(_without_introduced(prompt.splitlines(), _MAY_REPORT))
+    return [pin for line in lines if _is_pin(line) and (pin := line[len(PIN) :].strip())]
+
+
+def _is_pin(line: str) -> bool:
+    return line[: len(PIN)].lower() == PIN
+
+
+def _without_introduced(lines: list[str], introducers: str) -> str:
+    """Drop the paragraph that follows a line such as "the log says:"; fences need no such care."""
+    kept = []
+    is_introduced = is_pasted = in_fence = False
+    for line in lines:
+        bare = line.strip()
+        if bare.startswith(FENCES):
+            in_fence = in_fence != (bare.count(bare[:3]) == 1)
+            is_introduced = is_pasted = False
+        elif not bare:
+            is_pasted = False
+        elif is_pasted or (is_introduced and not list_item(bare)):  # a list is the writer's own
+            is_introduced, is_pasted = False, True
+            continue
+        else:
+            is_heading = bare.endswith(":") and not in_fence
+            is_introduced = is_heading and bool(re.search(rf"(?i)\b({introducers})\b", bare[-60:]))
+        kept.append(line)
+    return "\n".join(kept)
