@@ -1,36 +1,96 @@
-"""Precision and recall of the triggers that read the user's prompt, on model-labelled prompts."""
+"""How the triggers that read the user's prompt do on real conversations, which you supply."""
 
 from __future__ import annotations
 
 import argparse
+import gzip
 import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from context_refresh.hosts import claude
+from context_refresh.model import EntryKind
+from context_refresh.text.intent_words import RULE_SIGNS, TASK_SIGNS
 from context_refresh.text.intents import Intent, read_intent
+from context_refresh.text.words import shows_any
 
-LABELS = ("user_request", "user_indication", "task_transition")
+TRIGGERS = {
+    Intent.REFRESH: "user_request",
+    Intent.HINT: "user_indication",
+    Intent.NEW_TASK: "task_transition",
+}
 
-READ_AS = dict(zip(Intent, ("none", *LABELS)))
+
+def prompts_in(transcript: Path) -> Iterator[str]:
+    """Yield what the user typed. A plan that the host hands over is not that."""
+    with gzip.open(transcript) if transcript.suffix == ".gz" else transcript.open("rb") as lines:
+        for line in lines:
+            try:
+                row = json.loads(line)
+            except ValueError:
+                continue
+            if isinstance(row, dict) and not row.get("isSidechain"):
+                yield from (it.text for it in claude.read_row(row) if it.kind is EntryKind.PROMPT)
+
+
+def report_transcripts(folder: Path, width: int) -> None:
+    files = sorted([*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")])
+    prompts = [(file.relative_to(folder), text) for file in files for text in prompts_in(file)]
+    print(f"{folder.name}: {len(prompts)} prompts in {len(files)} transcripts")
+    report_signs([text for _, text in prompts])
+    for intent, trigger in TRIGGERS.items():
+        firings = [(file, text) for file, text in prompts if read_intent(text) is intent]
+        print(f"{trigger:16} fired {len(firings)}")
+        for file, text in firings:
+            print(f"  {file}: {text[:width]!r}")
+
+
+def report_labelled(file: Path, width: int) -> None:
+    rows = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
+    cases = [(row["text"], row["trigger"], TRIGGERS.get(read_intent(row["text"]))) for row in rows]
+    print(f"{file.name}: {len(cases)} labelled prompts")
+    report_signs([text for text, _, _ in cases])
+    for trigger in TRIGGERS.values():
+        firings = [(text, label) for text, label, found in cases if found == trigger]
+        hits = sum(label == trigger for _, label in firings)
+        wanted = sum(label == trigger for _, label, _ in cases)
+        print(f"{trigger:16} precision {hits}/{len(firings)}  recall {hits}/{wanted}")
+        for text, label in firings:
+            print(f"  labelled {label or 'none'}: {text[:width]!r}")
+
+
+def report_signs(prompts: Sequence[str]) -> None:
+    """A prompt with a sign can wake the engine, whether or not a trigger then fires."""
+    either, rules, tasks = (
+        sum(shows_any(text, signs) for text in prompts)
+        for signs in (RULE_SIGNS + TASK_SIGNS, RULE_SIGNS, TASK_SIGNS)
+    )
+    share = either / max(1, len(prompts))
+    print(f"{'with a sign':16} {either} ({share:.0%}): {rules} of the rules, {tasks} of a task")
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench triggers", description=__doc__)
-    parser.add_argument("--tune", action="store_true", help="score the tuning half; list misses")
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="a folder of Claude Code transcripts (.jsonl or .jsonl.gz), to list the firings; or a "
+        'JSON Lines file of {"text": PROMPT, "trigger": NAME or null}, for precision and recall',
+    )
+    parser.add_argument("--width", type=int, default=160, help="characters shown of each prompt")
     options = parser.parse_args(argv)
-    path = Path(__file__).parent / f"data/prompts-{'tune' if options.tune else 'heldout'}.jsonl"
-    cases = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    pairs = [(case["label"], READ_AS[read_intent(case["prompt"])]) for case in cases]
-
-    print(f"{len(cases)} prompts in {path.name}")
-    for label in LABELS:
-        hits = pairs.count((label, label))
-        fired, wanted = (sum(pair[side] == label for pair in pairs) for side in (1, 0))
-        print(f"{label:16} precision {hits}/{fired}  recall {hits}/{wanted}")
-    quiet = [found for label, found in pairs if label == "none"]
-    print(f"false alarms     {len(quiet) - quiet.count('none')}/{len(quiet)}")
-    for case, (label, found) in zip(cases, pairs) if options.tune else ():
-        if label != found:
-            print(f"  {label}, read as {found}: {case['prompt']!r}")
+    if not options.paths:
+        print("Nothing measured: the project holds no real prompts.")
+        print("Try: scripts/bench triggers ~/.claude/projects")
+    for path in options.paths:
+        try:
+            (report_transcripts if path.is_dir() else report_labelled)(path, options.width)
+        except (OSError, EOFError) as error:
+            parser.error(f"cannot read {path}: {error}")
+        except (ValueError, KeyError, TypeError):
+            parser.error(f'{path} is not a folder, nor JSON Lines with "text" and "trigger"')
     return 0
 
 
