@@ -10,8 +10,7 @@ from pathlib import Path
 
 from context_refresh.hosts import claude
 from context_refresh.model import EntryKind
-from context_refresh.text.intent_words import RULE_SIGNS, TASK_SIGNS
-from context_refresh.text.intents import Intent, read_intent
+from context_refresh.text.intents import RULE_SIGNS, TASK_SIGNS, Intent, read_intent
 from context_refresh.text.words import shows_any
 
 TRIGGERS = {

@@ -1,19 +1,84 @@
-"""Reading what a prompt says about the rules or the task. A false alarm costs more than a miss."""
+"""Reading what a prompt says about the rules or the task. A false alarm costs more than a miss.
+
+The patterns see one clause at a time, as `spaced` writes it, with a mention of the rules replaced
+by RULES. They stay strings until needed, since most prompts have no sign.
+"""
 
 from __future__ import annotations
 
+import re
 from enum import Enum, auto
+from itertools import dropwhile
 
-from context_refresh.text import intent_words as say
 from context_refresh.text.pasting import own_lines, sentences, without_quotes
-from context_refresh.text.words import shows_any, words
+from context_refresh.text.words import shows_any, spaced, word_set
 
 _READ_FROM_EACH_END = 4000
-_CLAUSE_ENDS = (",", ":", " - ", " -- ", "—", "–", "(", ")")
 _LONG_PASTE_LINES = 6
+_LONGEST_CLAUSE = 300  # that is read; a run of qualifiers costs its square
 
-# What a mention of the agent's own rules becomes, with the words that qualify it.
-RULES, CONTEXT = "RULES", "CONTEXT"
+# A prompt with none of these signs gets no closer reading, and does not wake the engine.
+RULE_SIGNS = (
+    " context ", " ctx ", " rule ", " rules ", " convention", " guideline", " instruction",
+    " standards ", " guidance ", " style guide ", " claude md ", " agents md ", " gemini md ",
+    " cursorrules ",
+)  # fmt: skip
+TASK_SIGNS = (
+    " next task ", " new task ", " different task ", " new topic ", " different topic ",
+    " next up ", " move on ", " moving on ", " switch gears ", " switching gears ",
+    " switch tasks ", " switching tasks ",
+)  # fmt: skip
+
+_RULE_FILES = ("claude.md", "agents.md", "gemini.md", ".claude/context", ".claude/rules")
+_MENTION = (
+    r" (?:(?:the|y?our|ur|my|a|all|every|of|these|those|projects?|repos?|teams?|house|agent|coding"
+    r"|code|style|git|commit|testing|naming|core|own|full|whole|entire|quick|fresh|new|current"
+    r"|latest|original|standing|usual|shared|claude) )*"
+    r"(?:context|ctx|rules?|conventions?|guidelines?|instructions?|standards|guidance|style guide"
+    r"|claude md|cursorrules)(?: rules)?(?: files?| folder| docs?)?(?= )"
+)
+# What may follow a mention: not "table", nor "for shipping".
+_ALONE = (
+    r"(?:$|(?:please|pls|plz|thanks|thx|ty|now|first|again|and|then|before|after|because|since|if"
+    r"|once|from|with|here|i|we|you|youre|its|will|would|just|right|real|quickly|asap|too|ok|a"
+    r"|at|for (?:me|us|you|now|good|the next)|(?:for|in) (?:this|the repo|the project|RULES)) )"
+)
+# Skipped at the start of any clause, and then at the start of a request.
+_LEAD_INS = word_set(
+    """please pls plz kindly ok okay alright right hey hi yo hmm yes yep great good cool claude fyi
+    btw now first also just maybe actually lets let us time to for a"""
+)
+_ASKING = _LEAD_INS | word_set(
+    """can could would will should might you u we i id me its need want like think mind gonna better
+    probably really go ahead take get give moment sec second do force trigger run quick quickly
+    manually full"""
+)
+_REFRESH = r"re(?:fresh|load|read|inject|sync|send|apply|hydrate|visit|check|fesh|fersh)(?:ing)?"
+_REQUEST = (
+    rf"(?:{_REFRESH}(?: your memory| yourself)?(?: on)? (?:RULES|VAGUE)|(?:RULES|VAGUE) {_REFRESH}"
+    r"|(?=.*\b(?:again|a?fresh|once more|one more time|another|back(?= .)|yourself) )"
+    r"(?:(?:read|load|review|check|send|skim|look|have|pull|bring|put|remind|through|over|back"
+    r"|another (?:look|read)|fresh|copy|yourself|me|a|at|in|up|about) )+RULES"
+    r"(?: once| one more| another \w+| a?fresh| back(?: in(?:to)? \w+| in| up)?)?(?: time)?)"
+    rf" {_ALONE}"
+)
+_CHANGED = r"(?:updated|changed|edited|modified|revised|rewrote|rewritten|tweaked)"
+_HINT = (
+    rf"(?:(?:i|ive|we|weve) (?:have |just )*(?:{_CHANGED}|added (?:\w+ ){{1,3}}to) RULES"
+    rf"|RULES (?:(?:have|has|was|were|got|been|just) )*{_CHANGED}"
+    r"|(?:you|youre|youve|(?:did|have|are) you) (?:(?:are|have|keep|seem to|still|just) )*"
+    r"(?:forg[eo]t\w*(?: about)?|ignor(?:ed|ing)|violat(?:ed|ing)|(?:lost|losing)(?: track)?"
+    r"|(?:didnt|did not|dont|arent|not|stopped) follow(?:ing|ed)?) RULES"
+    rf"|(?:stop ignoring|remember|(?:this|that) (?:violates|goes against)) RULES) {_ALONE}"
+)
+_NEW_TASK = (
+    r"(?:(?:the|our|your|a|on to|onto|start|switch to|we can) )*"
+    rf"(?:{'|'.join(sign.strip() for sign in TASK_SIGNS)}) (?:$|is |for you |now |(?<= on )to )"
+)
+# A clause that opens so describes or forbids, and so does whatever it joins on with "and".
+_NO_ORDER = (" the ", " it ", " when ", " dont ", " do not ", " never ")
+_OWN_DEED = r" (?:i|we) (?!(?:\w+ ){0,2}(?:you|need|should|want) )"  # "I reload the rules"
+_NOT_YET = (" if ", " when ", " once ", " until ", " before ", " after ", " not ", " same task ")
 
 
 class Intent(Enum):
@@ -24,17 +89,19 @@ class Intent(Enum):
 
 
 def read_intent(prompt: str) -> Intent:
-    names_rules, may_move_on = shows_any(prompt, say.RULE_SIGNS), shows_any(prompt, say.TASK_SIGNS)
-    if not names_rules and not may_move_on:
+    if not shows_any(prompt, RULE_SIGNS + TASK_SIGNS):
         return Intent.NONE
-    said = [_clauses(sentence) for sentence in _own_sentences(prompt)]
-    clauses = [clause for sentence in said for clause in sentence]
-    if names_rules and any(map(_asks_for_refresh, clauses)):
+    said = _own_sentences(prompt)
+    naming = [clause for it in said if shows_any(it, RULE_SIGNS) for clause in _clauses(it)]
+    marked = [re.sub(_MENTION, _mark, clause) for clause in naming]
+    orders = [clause for clause in marked if not re.match(_OWN_DEED, clause)]
+    if _opens_any(_REQUEST, _ASKING, orders):
         return Intent.REFRESH
-    unbroken = [[word for clause in sentence for word in clause] for sentence in said if sentence]
-    if names_rules and _indicates(unbroken):
+    if _opens_any(_HINT, _LEAD_INS, [clause for clause in marked if "RULES" in clause]):
         return Intent.HINT
-    return Intent.NEW_TASK if may_move_on and _moves_on(clauses) else Intent.NONE
+    moving = [it for it in said if shows_any(it, TASK_SIGNS) and not shows_any(it, _NOT_YET)]
+    clauses = [clause for it in moving if not it.endswith("?") for clause in _clauses(it)]
+    return Intent.NEW_TASK if _opens_any(_NEW_TASK, _LEAD_INS, clauses) else Intent.NONE
 
 
 def named_file(prompt: str) -> str:
@@ -64,121 +131,31 @@ def _own_sentences(prompt: str) -> list[str]:
     ]
 
 
-def _clauses(sentence: str) -> list[list[str]]:
-    marked = " ".join(map(_mark_names, sentence.lower().replace("re-", "re").split()))
-    for mark in _CLAUSE_ENDS:
-        marked = marked.replace(mark, "\n")
-    clauses = ([say.RESPELT.get(word, word) for word in words(line)] for line in marked.split("\n"))
-    return [_mark_rules(clause) for clause in clauses if clause]
+def _clauses(sentence: str) -> list[str]:
+    plain = " ".join(map(_plain, sentence.lower().replace("re-", "re").split()))
+    clauses = []
+    for part in re.split(r"[,:()—–]| --? ", plain):
+        text = spaced(part).replace(" dont forget to ", " ")
+        joiners = "so|but" if text.startswith(_NO_ORDER) else "so|but|and|then"
+        clauses += re.split(rf"(?<= )(?:{joiners})(?= )", text)
+    return [clause[:_LONGEST_CLAUSE] for clause in clauses]
 
 
-def _mark_names(word: str) -> str:
-    """Make a rule file's name one known word, and an identifier one unknown word."""
+def _plain(word: str) -> str:
+    """Give every rule file one name, and keep refresh_context() from reading as two words."""
     closing = word[len(word.rstrip(",:")) :]
-    if any(name in word for name in say.RULE_FILES):
-        return f"rulefile{closing}"
+    if any(name in word for name in _RULE_FILES):
+        return f"claude.md{closing}"
     return f"identifier{closing}" if "_" in word or "()" in word or "=" in word else word
 
 
-def _mark_rules(clause: list[str]) -> list[str]:
-    """Collapse "our project rules" to RULES, but leave "the eslint rules" and "rules table"."""
-    marked: list[str] = []
-    for position, word in enumerate(clause):
-        if word in say.RULE_TAILS and marked[-1:] in ([RULES], [CONTEXT]):
-            marked[-1] = RULES
-            continue
-        marked.append(word)
-        if word in say.RULE_NOUNS:
-            following = (w for w in clause[position + 1 : position + 4] if w not in say.RULE_TAILS)
-            _collapse_last(marked, next(following, ""))
-    return marked
+def _mark(mention: re.Match[str]) -> str:
+    """Say VAGUE for "the context" and "a rule", which are as often the user's own software."""
+    said = mention[0].split()
+    is_vague = said[-1] in ("context", "ctx", "rule") and not {"your", "ur", "project"} & {*said}
+    return " VAGUE" if is_vague else " RULES"
 
 
-def _collapse_last(marked: list[str], following: str) -> None:
-    noun, start = marked[-1], len(marked) - 1
-    while start and marked[start - 1] in say.QUALIFIERS:
-        start -= 1
-    qualifiers = set(marked[start:-1])
-    is_owned = noun == "rulefile" or bool(say.OWNERS & qualifiers)
-    stands_alone = following not in say.SOFTWARE if is_owned else following in say.AFTER_RULES
-    opens_phrase = (
-        not start or marked[start - 1] in say.BEFORE_RULES or say.DETERMINERS & qualifiers
-    )
-    if stands_alone and (is_owned or opens_phrase):
-        is_vague = noun == "context" and not {"your", "project"} & qualifiers
-        marked[start:] = [CONTEXT if is_vague else RULES]
-
-
-def _asks_for_refresh(clause: list[str]) -> bool:
-    starts = [0] + [i + 1 for i, word in enumerate(clause) if word in say.JOINERS]
-    return any(_is_request(clause[start : start + 16]) for start in starts[:20])
-
-
-def _is_request(clause: list[str]) -> bool:
-    if clause[:1] in (["i"], ["we"]) and not {"you", "need", "should", "want"} & set(clause[:4]):
-        return False  # "I refresh the context and then it breaks"
-    rest = [
-        word for word in _after(clause, say.LEAD_INS | say.HELPING_VERBS) if word not in say.BETWEEN
-    ]
-    first, second, third = [*rest, "", "", ""][:3]
-    if {first, second} & say.REFRESH and {first, second} & {RULES, CONTEXT}:
-        return third in say.AFTER_REQUEST
-    rest = _after(clause, say.LEAD_INS)
-    is_order = bool(rest) and rest[0] in say.READ and rest[1:2] != ["you"] and RULES in rest[:6]
-    return is_order and _has(rest[:9], say.AGAIN) and not _is_about_others(rest)
-
-
-def _after(clause: list[str], skipped: frozenset[str]) -> list[str]:
-    start = next((i for i, word in enumerate(clause) if word not in skipped), len(clause))
-    return clause[start:]
-
-
-def _has(clause: list[str], phrases: tuple[str, ...]) -> bool:
-    text = f" {' '.join(clause)} $ "
-    return any(f" {phrase} " in text for phrase in phrases)
-
-
-def _is_about_others(sentence: list[str]) -> bool:
-    """Tell "the rules for shipping" from "the rules for this repo"."""
-    after = sentence[sentence.index(RULES) + 1 :]
-    return after[:1] in (["for"], ["in"], ["of"], ["on"]) and not say.OUR_PLACES & set(after[1:4])
-
-
-def _indicates(said: list[list[str]]) -> bool:
-    naming = [s for s in said if RULES in s and not _is_about_others(s)]
-    if any(_has(sentence, say.SLIPPED) or _says_they_changed(sentence) for sentence in naming):
-        return True
-    return bool(naming) and any(map(_blames_agent, said if len(said) <= 3 else naming))
-
-
-def _blames_agent(sentence: list[str]) -> bool:
-    if sentence[0] in say.HYPOTHETICAL:
-        return False
-    spoken_to = (i for i, word in enumerate(sentence) if word in say.AGENT and word != "your")
-    return any(
-        _has(sentence[i : i + 10], say.DRIFT) and sentence[i - 1] not in ("can", "could", "if")
-        for i in spoken_to
-    ) or (sentence[0] in say.DRIFT and sentence[1:2] == [RULES] and sentence[0] != "ignore")
-
-
-def _says_they_changed(sentence: list[str]) -> bool:
-    at = sentence.index(RULES)
-    before, after = sentence[max(0, at - 6) : at], sentence[at + 1 : at + 5]
-    if sentence[0] in say.HYPOTHETICAL or say.NEGATIONS & set(before + after[:3]):
-        return False
-    is_by_agent = bool(say.AGENT & set(before[-3:]))  # "have you updated the rules?"
-    return not is_by_agent and bool(say.CHANGED & set(before + after))
-
-
-def _moves_on(clauses: list[list[str]]) -> bool:
-    if any(_has(clause, say.SAME_TASK) for clause in clauses):
-        return False
-    for clause in clauses:
-        opening = " ".join(_after(clause, say.TASK_LEAD_INS)) + " $"
-        if opening.startswith(say.NEW_TASK) or opening.endswith("next up $"):
-            return True
-    for position, clause in enumerate(clauses[:6]):
-        if _has(clause, say.OVER) and not say.NOT_YET & set(clause):
-            rest = [clause[2:], *clauses[position + 1 :]]
-            return any(_has(later, say.WHAT_IS_NEXT) for later in rest)
-    return False
+def _opens_any(pattern: str, skipped: frozenset[str], clauses: list[str]) -> bool:
+    openings = (" ".join(dropwhile(skipped.__contains__, it.split())) for it in clauses)
+    return any(re.match(pattern, f"{opening} ") for opening in openings)

@@ -10,8 +10,7 @@ from context_refresh.core.ledger import Agent, Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import AfterTools, Prompt
 from context_refresh.model import Activation
-from context_refresh.text.intent_words import TASK_SIGNS
-from context_refresh.text.intents import Intent
+from context_refresh.text.intents import TASK_SIGNS, Intent
 
 _NAME = "task_transition"
 

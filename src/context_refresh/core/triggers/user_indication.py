@@ -9,8 +9,7 @@ from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import Prompt
-from context_refresh.text.intent_words import RULE_SIGNS
-from context_refresh.text.intents import Intent
+from context_refresh.text.intents import RULE_SIGNS, Intent
 
 _QUIET_PROMPTS = 3
 
