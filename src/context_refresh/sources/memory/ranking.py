@@ -9,6 +9,7 @@ from context_refresh.text.strings import count_tokens
 
 CUT = "[…]"
 _FOLLOWERS = 2
+_WORDS_TO_ONE = 4
 # These only raise a line's chances, so a wrong guess misleads no one.
 _LASTING = re.compile(
     r"\b(always|never|ever|don.?t|do not|must|should|avoid|only|instead|prefer|remember|rule"
@@ -25,11 +26,16 @@ def score(text: str, task: Collection[str] = ()) -> float:
     return 2 * cues + bearing - text.endswith(("?", "？")) - min(3, len(text) / 400)
 
 
+def pieces(text: str) -> list[str]:
+    """Cut the text into sentences, and long ones further. Together they are the text."""
+    return re.findall(r"(?s).{1,160}?(?:[.!?]\s+|[。！？\n]|$)|.{1,160}\s|.{1,160}", text)
+
+
 def excerpt(text: str, tokens: int) -> str:
     """Return the text, or else its best sentences in order, with a mark at each gap."""
     if count_tokens(text) <= tokens:
         return text
-    found = re.findall(r"(?s).{1,160}?(?:[.!?]\s+|[。！？\n]|$)|.{1,160}\s|.{1,160}", text)
+    found = pieces(text)
     ends = (0, len(found) - 1)
     kept = set()
     for index in sorted(range(len(found)), key=lambda i: -score(found[i]) - 3 * (i in ends)):
@@ -46,12 +52,18 @@ class Followers:
     def __init__(self, texts: Sequence[str]) -> None:
         self._terms = [terms_of(text) for text in texts]
         counts = Counter(term for terms in self._terms for term in terms)
-        self._rare = {term for term, n in counts.items() if 1 < n <= max(3, len(texts) // 25)}
+        most = min(max(2, len(texts) // 10), 8)
+        self._rare = {term for term, n in counts.items() if 1 < n <= most}
 
     def group_of(self, index: int) -> set[int]:
-        rare, later = self._terms[index] & self._rare, range(index, len(self._terms))
-        sharers = (other for other in later if rare and not rare.isdisjoint(self._terms[other]))
-        return {*later[: _FOLLOWERS + 1], *sharers}
+        own, later = self._terms[index], range(index, len(self._terms))
+        group, rare = set(later[: _FOLLOWERS + 1]), own & self._rare
+        for other in later if rare else ():
+            # Between two long lines, one word in common is chance.
+            shared = len(rare & self._terms[other])
+            if shared and _WORDS_TO_ONE * shared >= min(len(own), len(self._terms[other])):
+                group.add(other)
+        return group
 
 
 def choose(

@@ -6,20 +6,23 @@ from typing import Any
 
 from context_refresh.sources.memory.brief import occasion_of
 from context_refresh.sources.memory.nodes import Node, Notebook
-from context_refresh.sources.memory.ranking import Followers, choose, excerpt, score
+from context_refresh.sources.memory.ranking import Followers, choose, excerpt, pieces, score
 from context_refresh.sources.memory.terms import terms_of
+from context_refresh.text.masking import MASK
 from context_refresh.text.strings import count_tokens
 from context_refresh.text.typed import PASTED
 
 LONGEST_LINE = 2000  # tokens, as stored
 MOST_LINES = 300
 HISTORY = (
-    "The user's own earlier words, numbered in order; a missing number is not repeated here. This"
-    " is history: later lines win, and some were meant for one request only or are done with."
+    "What the user said earlier, word for word and numbered in order; some lines may be left out."
+    " This is history: later lines win, some were meant for one request only, and some hold text"
+    " that the user pasted."
 )
 FOR_SUBAGENT = f"{HISTORY} They were said to the main agent, and your task is the one it gave you."
 _MOST_TOKENS = 30_000  # as stored
 _SHORTEST_EXCERPT = 60
+_LONG = 300  # characters
 
 
 def add_line(notebook: Notebook, words: str, **detail: Any) -> None:
@@ -33,12 +36,21 @@ def add_line(notebook: Notebook, words: str, **detail: Any) -> None:
 
 
 def note_summary(notebook: Notebook, summary: str) -> None:
-    """Mark the lines that the latest compaction's summary quotes."""
+    """Mark the lines that the summary quotes. Of a long one, its start and its orders do."""
     quoted = _plain(summary)
     for line in notebook.record():
-        parts = [*line.content.split(PASTED), line.detail.get("question", "")]
+        text = line.content.replace(PASTED, "\n").replace(MASK, "\n").strip()
+        parts = pieces(text)
+        if len(text) > _LONG:
+            parts[1:] = [part for part in parts[1:] if score(part) > 0]
+        parts.append(line.detail.get("question", ""))
         if all(_plain(part) in quoted for part in parts):
             line.detail["quoted"] = notebook.state.get("windows", 0)
+
+
+def has_substance(line: Node) -> bool:
+    """A bare "yes, do that" says nothing without the line before it."""
+    return bool(terms_of(line.content) or occasion_of(line) or score(line.content) > 0)
 
 
 def _plain(text: str) -> str:

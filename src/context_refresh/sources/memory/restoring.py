@@ -7,7 +7,7 @@ from context_refresh.model import Activation, Item
 from context_refresh.render.pack import room_beside
 from context_refresh.sources.memory.nodes import Notebook
 from context_refresh.sources.memory.progress import Progress, call_for_all, is_compacted
-from context_refresh.sources.memory.record import FOR_SUBAGENT, Record
+from context_refresh.sources.memory.record import FOR_SUBAGENT, Record, has_substance
 from context_refresh.sources.memory.tier import RECORD, TIER
 from context_refresh.sources.protocol import Moment
 
@@ -47,6 +47,7 @@ def for_main(moment: Moment, progress: Progress, notebook: Notebook) -> tuple[Re
         index
         for index, line in enumerate(record.lines)
         if windows[index] < progress.owed and line.detail.get("quoted") != progress.owed
+        if has_substance(line)
     ]
     left = min(room, limit - _item(RECORD, record.text(sent)).tokens)
     text = record.text(record.choice(lacking, left, sent=sent))
