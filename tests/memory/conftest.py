@@ -2,21 +2,29 @@ import pytest
 
 from context_refresh.config.settings import Settings
 from context_refresh.disk import pathnames
-from context_refresh.model import Entry, EntryKind, ToolCall
+from context_refresh.model import Entry, EntryKind, Project, ToolCall
 from context_refresh.sources.memory.brief import analysis_of
 from context_refresh.sources.memory.conversation import Memory
+
+
+def project_at(path):
+    return Project(path, path, path, path, homes=[], user_folder="")
 
 
 class Talk:
     """A conversation's memory without the hooks, for cases too many to start a process each."""
 
     def __init__(self, checkout, session="one", **settings):
-        self.checkout, self.session, self.settings = checkout, session, Settings(**settings)
+        self.project, self.session, self.settings = (
+            project_at(checkout),
+            session,
+            Settings(**settings),
+        )
         self.entries = []
         self.now = 1_800_000_000
 
     def memory(self):
-        return Memory(self.checkout, self.session, self.settings, self.now)
+        return Memory(self.project, self.session, self.settings, self.now)
 
     def add(self, kind, **fields):
         self.entries.append(Entry(EntryKind(kind), end=len(self.entries) + 1, **fields))
@@ -48,7 +56,13 @@ class Talk:
         return [node.content for node in self.ask(Memory.notebook).of(kind)]
 
     def brief(self):
-        return "".join(item.text for item in self.ask(Memory.items) if item.path == "brief")
+        return "".join(item.text for item in self.ask(Memory.items)[0] if item.path == "brief")
+
+    def record(self):
+        return [line.content for line in self.ask(Memory.notebook).record()]
+
+    def everything(self):
+        return self.record(), self.analysis(), self.brief()
 
 
 @pytest.fixture

@@ -9,14 +9,19 @@ from tests.rig.chat import Project
 
 GOAL = "Migrate the orders table to Postgres."
 RULE = "Don't touch the billing tables."
+SAID = [
+    "Paint the login button blue",
+    f"Next task: {GOAL} {RULE}",
+    "We decided on Redis for the cache because we run it already.",
+]
 
 
 @pytest.fixture
 def chat(project):
     chat = project.start_chat()
-    chat.prompt("Paint the login button blue\nremember: deploy on Tuesdays")
-    chat.prompt(f"Next task: {GOAL} {RULE}")
-    chat.prompt("We decided on Redis for the cache because we run it already.")
+    chat.prompt(f"{SAID[0]}\nremember: deploy on Tuesdays")
+    chat.prompt(SAID[1])
+    chat.prompt(SAID[2])
     chat.bash("make test")
     return chat
 
@@ -37,7 +42,8 @@ def test_an_empty_project_reports_and_makes_no_file(project):
 def test_the_reports_are_up_to_date(project, chat):
     shown = project.json("memory", "show")
     assert GOAL in shown["currentGoal"]
-    assert (shown["instructions"], shown["pins"]) == ([RULE], ["deploy on Tuesdays"])
+    assert (shown["instructions"], shown["pins"]) == (SAID, ["deploy on Tuesdays"])
+    assert [line["content"] for line in shown["record"]] == SAID
 
     (action,) = project.json("memory", "search", "tests")["nodes"]
     assert (action["type"], action["action"], action["result"]) == ("action", "Bash", "ok")
@@ -47,7 +53,7 @@ def test_the_reports_are_up_to_date(project, chat):
     assert threads[0]["summary"]["content"] == "Paint the login button blue"
 
     share = project.json("memory", "share", "warm the cache", "--recipient", "tuner")
-    assert share["constraints"] == [RULE]
+    assert share["constraints"] == SAID
     assert [node["rationale"] for node in share["relevantNodes"]] == ["we run it already"]
     assert share["metadata"]["recipient"] == "tuner"
 
@@ -108,20 +114,18 @@ def test_the_reply_to_forget_does_not_put_the_entry_back(project, chat, stored):
     chat.bash("context-refresh memory forget redis")
     chat.model_says({"type": "text", "text": answer})
     chat.prompt(reply="We decided on Kafka for the queue.")
-    assert "Kafka" in chat.compact().to_model
+    assert "Kafka" in project.cli("memory", "show").stdout
     assert b"redis" not in stored()
 
 
 def test_import_restores_a_conversation_that_went_on_after_it_was_erased(project, chat):
     backup = project.cli("memory", "export").stdout
     project.cli("memory", "forget", "--all")
-    chat.prompt("Build the invoice page. Never use sudo.")
+    chat.prompt(later := "Build the invoice page. Never use sudo.")
     for _ in range(2):
         assert project.cli("memory", "import", "-", stdin=backup).returncode == 0
-        assert project.json("memory", "show")["instructions"] == [RULE, "Never use sudo."]
-    sent = chat.compact().to_model
-    assert "invoice" in sent
-    assert GOAL not in sent
+        assert project.json("memory", "show")["instructions"] == [*SAID, later]
+    assert project.json("memory", "show")["currentGoal"] == later
 
 
 def test_import_restores_an_export_whole_and_only_once(project, chat, tmp_path):
@@ -221,7 +225,7 @@ def test_a_models_reply_is_applied(project, chat):
 
 def test_a_bad_reply_changes_nothing(project, chat):
     before = exported(project)
-    protected = [node["id"] for node in before if node["kind"] in ("pin", "instruction")]
+    protected = [node["id"] for node in before if node["kind"] in ("pin", "said")]
     for answer, status in (
         ("Sorry, no.", 0),
         (json.dumps({**REPLY, "risks": "none"}), 0),

@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 from context_refresh.sources.memory import database, search
-from context_refresh.sources.memory.conversation import Memory
-from context_refresh.sources.memory.location import database_path
+from context_refresh.sources.memory.forgetting import forget
+from context_refresh.sources.memory.store import Store
 
 
 @pytest.fixture
 def file(talk):
     talk.say("Migrate the orders table. Never touch the billing tables.")
     talk.ask(lambda memory: memory.pin("deploy on Tuesdays"))
-    return Path(database_path(talk.checkout))
+    return Path(talk.memory().database.path)
 
 
 def sql(file, statement):
@@ -28,20 +28,17 @@ def use_everything(talk):
         memory.capture(lambda offset: talk.entries[offset:])
         pinned = memory.pin("use pnpm")
         memory.fork_from("other")
-        memory.share("orders", "")
-        memory.recall("orders")
-        memory.forget("nothing like this")
+        search.recall(memory, "orders")
+        forget(memory, "nothing like this")
         memory.counts()
-        texts = [item.text for item in memory.items() if item.path.startswith("pin/")]
+        texts = [item.text for item in memory.items()[0] if item.path.startswith("pin/")]
     return pinned, texts, [problem.message for problem in memory.problems]
 
 
 def test_no_file_is_made_until_there_is_something_to_store(talk, tmp_path):
     talk.say("remember: the engine pins this", "/context-refresh:recall x")
     talk.reply("Done.")
-    assert talk.ask(lambda memory: (memory.items(), memory.forget("x"), memory.recall(""))) == (
-        *([], [], ""),
-    )
+    assert talk.ask(lambda memory: (forget(memory, "x"), search.recall(memory, ""))) == ([], "")
     assert not (tmp_path / "data").exists()
 
 
@@ -79,7 +76,7 @@ def test_a_locked_file_is_still_read_and_is_caught_up_later(talk, file):
         pinned, pins, (problem,) = use_everything(talk)
     assert (pinned, pins) == (None, ["deploy on Tuesdays"])
     assert "locked" in problem
-    assert "never use sudo" in talk.brief()
+    assert "never use sudo" in talk.record()
 
 
 @pytest.mark.parametrize(
@@ -98,7 +95,7 @@ def test_a_damaged_file_is_set_aside_and_the_conversation_is_read_again(talk, fi
     assert aside.name in problem
     assert aside.read_bytes() == damaged
     assert pins == ["use pnpm"]
-    assert "billing" in talk.brief()
+    assert "billing" in talk.record()[0]
 
 
 @pytest.mark.parametrize(
@@ -130,7 +127,7 @@ def test_a_full_disk_is_one_problem_and_loses_nothing(talk, file):
         numbers = [memory.pin(f"{n} " + "long " * 150) for n in range(10)]
     assert None in numbers
     assert ["full" in problem.message for problem in memory.problems] == [True]
-    assert len(talk.ask(Memory.items)) == len(list(filter(None, numbers))) + 2
+    assert len(talk.ask(lambda m: m.read(Store.pins))) == len(list(filter(None, numbers))) + 1
 
 
 @pytest.mark.parametrize("has_fts", [True, False])
@@ -140,10 +137,10 @@ def test_search_with_and_without_fts5(talk, file, monkeypatch, has_fts):
     talk.say("We decided on Redis for caching.", "数据库迁移很慢")
 
     def recall(query):
-        return talk.ask(lambda memory: memory.recall(query))
+        return talk.ask(lambda memory: search.recall(memory, query))
 
     assert "pin: deploy on Tuesdays" in recall("TUESDAY")
-    assert "decision: We decided on Redis" in recall("cache")
+    assert "We decided on Redis" in recall("cache")
     assert "数据库迁移" in recall("迁移")
     assert "billing" in recall("""bill* AND "'; DROP TABLE nodes; --""")
     assert recall("kafka") == recall('"') == ""
@@ -154,5 +151,5 @@ def test_pins_are_masked_kept_once_and_limited(talk):
         assert memory.pin("the password is hunter2") == memory.pin("The  password is hunter2")
         assert memory.pin("a\0b \ud800 '); --")
         assert memory.pin("x " * 501) is None
-        assert [i.text for i in memory.items()] == ["the password is [masked]", "a b ? '); --"]
+        assert [i.text for i in memory.items()[0]] == ["the password is [masked]", "a b ? '); --"]
     assert ["limit of 1,000" in problem.message for problem in memory.problems] == [True]

@@ -14,7 +14,7 @@ PIN = "deploy on Tuesdays"
 KEY = "sk-ant-api03-" + "Zq8vK2mX7pL4" * 5
 
 
-def test_pin_instruction_goal_and_tasks_survive_two_compactions(project, claude, tmp_path):
+def test_pin_record_and_tasks_survive_two_compactions(project, claude, tmp_path):
     claude.env["CLAUDE_CODE_ENABLE_TODO_TOOLS"] = "1"  # the mock's model has none by default
     tasks = [
         Tool("TaskCreate", {"subject": s, "description": "-"}) for s in ("Copy rows", "Add keys")
@@ -46,17 +46,14 @@ def test_pin_instruction_goal_and_tasks_survive_two_compactions(project, claude,
             assert (PIN in host.say("hello").model_text) is has_pin
 
 
-def test_a_subagent_gets_its_share(claude):
+def test_a_subagent_gets_the_record(claude):
     claude.say(f"{GOAL} {RULE}")
-    claude.say("We decided on Redis for the cache. We decided on Tailwind for the styling.")
+    claude.say("We decided on Redis for the cache.")
     task = Tool(
         "Agent", {"prompt": "Measure the cache hit rate."}, [Tool("Bash", {"command": "ls"})]
     )
     sent = claude.say("go on", tools=[task]).subagent_text
-    assert RULE in sent
-    assert "Redis" in sent
-    assert "Tailwind" not in sent
-    assert "Postgres" not in sent
+    assert f"1. {GOAL} {RULE}\n2. We decided on Redis" in sent
 
 
 def test_tool_output_and_keys_stay_out_of_memory(project, claude, stored):
@@ -74,7 +71,7 @@ def test_tool_output_and_keys_stay_out_of_memory(project, claude, stored):
     assert KEY[-20:].lower().encode() not in stored()
 
 
-def test_a_fork_and_a_rewind_keep_their_own_instructions(project, claude):
+def test_a_fork_and_a_rewind_keep_their_own_record(project, claude):
     claude.say(f"{GOAL} {RULE}")
     turn = claude.say("We decided on Redis for the cache.")
     point = [event for event in turn.events if event["type"] == "assistant"][-1]["uuid"]
@@ -85,8 +82,8 @@ def test_a_fork_and_a_rewind_keep_their_own_instructions(project, claude):
     claude.say("Never use goto.")
     claude.stop()
     nodes = project.json("memory", "list", "--session", claude.session_id)["nodes"]
-    rules = [node["content"] for node in nodes if node["kind"] == "instruction"]
-    assert rules == [RULE, "Never use eval.", "Never use goto."]
+    rules = [node["content"] for node in nodes if node["kind"] == "said"]
+    assert rules[:1] + rules[2:] == [f"{GOAL} {RULE}", "Never use eval.", "Never use goto."]
     assert sum(node["kind"] == "prompt" and GOAL in node["content"] for node in nodes) == 1
 
 

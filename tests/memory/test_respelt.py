@@ -12,8 +12,9 @@ from context_refresh.disk import pathnames, spelling
 from context_refresh.model import Entry, EntryKind
 from context_refresh.parsers.globs import covers
 from context_refresh.sources.memory.conversation import Memory
-from context_refresh.sources.memory.location import database_path
+from context_refresh.sources.memory.forgetting import forget_all
 from context_refresh.sources.memory.respelt import other_stems
+from tests.memory.conftest import project_at
 
 STORED = "Code/Shop caf\u00e9"
 OTHERS = ["code/shop caf\u00e9", "CODE/Shop cafe\u0301"]
@@ -39,6 +40,7 @@ def by_any_spelling(call, top, listdir=os.listdir):
 @pytest.fixture
 def top(tmp_path, monkeypatch):
     monkeypatch.setenv("CONTEXT_REFRESH_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("CONTEXT_REFRESH_STATE_DIR", str(tmp_path / "state"))
     (tmp_path / STORED / ".git").mkdir(parents=True)
     return tmp_path.resolve().as_posix()
 
@@ -51,18 +53,18 @@ def lenient(top, monkeypatch):
 
 
 def memory_of(checkout):
-    return Memory(checkout, "one", Settings(), 1_800_000_000)
+    return Memory(project_at(checkout), "one", Settings(), 1_800_000_000)
 
 
 def pin_as_typed(checkout, text):
     """Store a pin as earlier releases did: under the path as it is written."""
     with memory_of(checkout) as memory:
         memory.pin(text)
-    return Path(database_path(checkout))
+    return Path(memory.database.path)
 
 
 def pins(memory):
-    return sorted(item.text for item in memory.items())
+    return sorted(item.text for item in memory.items()[0])
 
 
 @pytest.mark.parametrize("other", OTHERS)
@@ -88,7 +90,7 @@ def test_an_unlikely_spelling_is_found_once_it_is_used(top, lenient):
     typed = f"{top}/cOdE/sHop caf\u00e9"
     pin_as_typed(typed, "deploy on Tuesdays")
     with memory_of(f"{top}/{STORED}") as memory:
-        memory.take_over(other_stems(memory.checkout, [f"{typed}/src"]))
+        memory.take_over(other_stems(memory.project, [f"{typed}/src"]))
         assert pins(memory) == ["deploy on Tuesdays"]
 
 
@@ -96,7 +98,7 @@ def test_forgetting_reaches_another_spellings_files(top, lenient, stored):
     file = pin_as_typed(f"{top}/{OTHERS[0]}", "deploy on Tuesdays")
     Path(f"{file}.damaged-1").write_bytes(file.read_bytes())
     with memory_of(f"{top}/{STORED}") as memory:
-        memory.forget_all({})
+        forget_all(memory)
     assert b"tuesdays" not in stored()
 
 
@@ -106,7 +108,7 @@ def test_a_lone_file_keeps_its_ids_and_the_users_files_beside_it_stay(top, lenie
     backup.write_text("mine")
     with memory_of(f"{top}/{STORED}") as memory:
         assert pins(memory) == ["deploy on Tuesdays"]
-    assert Path(database_path(memory.checkout)).stat().st_ino == identity
+    assert Path(memory.database.path).stat().st_ino == identity
     assert (file.exists(), backup.exists()) == (False, True)
 
 
@@ -118,8 +120,17 @@ def test_of_a_conversation_in_both_files_the_longer_record_is_kept(top, lenient,
         with memory_of(f"{top}/{name}") as memory:
             memory.capture(lambda at, name=name: rows if name == further else rows[:2])
     with memory_of(f"{top}/{STORED}") as memory:
-        kept = [node.content for node in memory.notebook().nodes if node.kind == "instruction"]
-    assert kept == said[1:]
+        kept = [node.content for node in memory.notebook().record()]
+    assert kept == said
+
+
+def test_a_bare_clones_worktree_brings_the_memory_that_it_had_alone(top):
+    pin_as_typed(f"{top}/{STORED}", "deploy on Tuesdays")
+    project = project_at(f"{top}/{STORED}")._replace(repository=f"{top}/shop.git")
+    with Memory(project, "one", Settings(), 0):
+        pass
+    with memory_of(f"{top}/shop.git") as memory:
+        assert pins(memory) == ["deploy on Tuesdays"]
 
 
 def test_a_file_that_cannot_be_read_yet_is_kept(top, lenient):

@@ -2,7 +2,7 @@
 
 import re
 
-from context_refresh.text.pasting import FENCES, list_item, own_lines, without_images
+from context_refresh.text.pasting import FENCES, own_lines, without_images
 
 PASTED = "[pasted text]"
 PIN = "remember:"
@@ -59,11 +59,17 @@ def _without_introduced(lines: list[str], introducers: str) -> str:
             is_introduced = is_pasted = False
         elif not bare:
             is_pasted = False
-        elif is_pasted or (is_introduced and not list_item(bare)):  # a list is the writer's own
+        elif is_pasted or is_introduced:
             is_introduced, is_pasted = False, True
             continue
         else:
             is_heading = bare.endswith(":") and not in_fence
-            is_introduced = is_heading and bool(re.search(rf"(?i)\b({introducers})\b", bare[-60:]))
+            is_introduced = is_heading and _introduces(bare[-60:].lower(), introducers)
         kept.append(line)
     return "\n".join(kept)
+
+
+def _introduces(heading: str, introducers: str) -> bool:
+    """Tell "here is the log:" from "rules for the log:"."""
+    is_order = re.search(r"\b(rules?|never|always|don.?t|do not|avoid)\b", heading)
+    return bool(re.search(rf"\b({'says|wrote|reads' if is_order else introducers})\b", heading))

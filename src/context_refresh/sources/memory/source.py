@@ -12,6 +12,7 @@ from context_refresh.core.ledger import Ledger
 from context_refresh.disk import pathnames
 from context_refresh.events import STEPS, BeforeCompact, End, Event, How, Prompt, Start, Stop
 from context_refresh.hosts.transcript import Transcript
+from context_refresh.model import Problem
 from context_refresh.sources.memory import cues
 from context_refresh.sources.memory.location import DATABASE, MARKER, WITHHELD, stem_of
 from context_refresh.sources.memory.progress import NAME, Progress, is_record_due, progress_of
@@ -32,7 +33,7 @@ class WorkingMemory(Source):
     NAME = NAME
     TIERS = (TIER,)
 
-    _was_unreadable = False
+    _faults: Sequence[Problem] = ()  # kept, since a second listing finds the file mended
 
     def items(self, ledger: Ledger, subfolders: Sequence[str]) -> Listing:
         site = self.site
@@ -47,9 +48,9 @@ class WorkingMemory(Source):
             memory.take_over(others)
             (items, problems), counts = memory.items(), memory.counts()
             spare = memory.record_tokens() + _UNCAPTURED
-        self._was_unreadable = bool(memory.problems)
+        self._faults = [*self._faults, *memory.problems]
         figures = {label: counts.get(tier, 0) for label, tier in _FIGURES.items()}
-        return Listing(items, [*memory.problems, *problems], figures=figures, spare_tokens=spare)
+        return Listing(items, [*self._faults, *problems], figures=figures, spare_tokens=spare)
 
     def respond(self, moment: Moment) -> Response:
         facts, event, is_on = moment.facts, moment.facts.event, self.site.settings.memory_enabled
@@ -101,7 +102,7 @@ class WorkingMemory(Source):
 
     def still_holds(self, name: str) -> bool:
         """Only a pin that is really gone is void; the rest just stop being repeated."""
-        is_whole = self.site.has_all_settings and not self._was_unreadable
+        is_whole = self.site.has_all_settings and not self._faults
         return not (
             name.startswith("memory:pin/") and is_whole and self.site.settings.memory_enabled
         )
