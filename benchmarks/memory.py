@@ -1,8 +1,10 @@
-"""Measures working memory through the real hooks: python -m benchmarks.memory
+"""Measures memory through the real hooks, on real conversations that you supply.
 
-Survival: each model-labelled conversation is played and then compacted. An instruction survives
-if its labelled quote is among the standing instructions that the model is then sent. A kept line
-is wrong if it overlaps no quote that still holds, so a withdrawn instruction counts as wrong.
+A folder of Claude Code transcripts is played, with the host's own summary at each compaction. It
+counts the one-line prompts of 25 to 400 characters that come back, by whether the summary has them.
+
+A JSON Lines file of {"conversation", "language", "text", "instructions": [{"rule", "words"}]} is
+played and then compacted to nothing. A rule survives if the model gets any of its wordings.
 
 Growth: the processor time of an event in a conversation of 5,000 prompts, over that in one of 50.
 Every prompt is in the transcript and so reaches memory; to get there sooner, only every tenth also
@@ -13,16 +15,22 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import resource
 import statistics
 import subprocess
 import tempfile
 import uuid
+from collections import Counter, defaultdict
 from pathlib import Path
 
+from benchmarks.transcripts import rows_in, transcripts_in
+from context_refresh.hosts import claude
+from context_refresh.model import EntryKind
+from context_refresh.text.strings import count_tokens
 from tests.rig.chat import SHELL, Chat, Project, commands_for
 
-DATA = Path(__file__).parent / "data"
+ROW_KEYS = ("message", "timestamp", "isMeta", "origin", "toolUseResult", "permissionDecision")
 ROUNDS, ROUNDS_PER_YOUNG_CHAT = 30, 3
 PROMPTS = (
     "Next task: build the report{0} page",
@@ -33,33 +41,68 @@ PROMPTS = (
 )
 
 
-def kept_instructions(prompts: list[str]) -> list[str]:
+def plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def new_chat(folder: str) -> Chat:
+    project = Project(Path(folder).resolve())
+    project.configure(core=False)
+    return project.start_chat()
+
+
+def after_compaction(chat: Chat, summary: str) -> str:
+    """Return what the model gets by its next step. The host's hook runs before its rows exist."""
+    answer = chat.send("SessionStart", chat.payload("SessionStart", source="compact"))
+    chat.add_row("system", subtype="compact_boundary")
+    chat.add_row("user", isCompactSummary=True, message={"content": summary})
+    return f"{chat.land('SessionStart', answer).to_model}\n{chat.bash().to_model}"
+
+
+def restoring(rows: list[dict], counts: Counter, show: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        chat = Project(Path(folder).resolve()).start_chat()
-        for prompt in prompts:
-            chat.add_row("user", message={"content": prompt})
-        lines = chat.compact().to_model.partition("Standing instructions")[2].splitlines()[1:]
-    end = next((n for n, line in enumerate(lines) if not line.startswith("- ")), len(lines))
-    return [line[2:] for line in lines[:end]]
+        chat, said = new_chat(folder), {}
+        for row in rows:
+            entries = {entry.kind: entry.text for entry in claude.read_row(row)}
+            if EntryKind.SUMMARY in entries:
+                sent = after_compaction(chat, entries[EntryKind.SUMMARY])
+                summary, restored = plain(entries[EntryKind.SUMMARY]), plain(sent)
+                for words in said:
+                    kind = "quoted" if words in summary else "lacking"
+                    counts.update({kind: 1, f"{kind} sent": int(words in restored)})
+                counts.update(compactions=1, tokens=count_tokens(sent))
+                print(f"{sent}\n" if show else "", end="")
+            elif row.get("type") in ("user", "assistant"):
+                chat.add_row(row["type"], **{key: row[key] for key in ROW_KEYS if key in row})
+                text = entries.get(EntryKind.PROMPT, "")
+                if 25 <= len(text) <= 400 and "\n" not in text:
+                    said[plain(text)[:120]] = None
 
 
-def survival(half: str) -> dict:
-    counts = dict.fromkeys(("standing", "survived", "kept", "wrong", "withdrawn", "dropped"), 0)
-    for line in (DATA / f"memory-{half}.jsonl").read_text(encoding="utf-8").splitlines():
-        row = json.loads(line)
-        kept = kept_instructions(row["prompts"])
-        standing, withdrawn = ([e["quote"] for e in row[key]] for key in ("standing", "withdrawn"))
-        counts["standing"] += len(standing)
-        counts["survived"] += sum(quote in " ".join(kept) for quote in standing)
-        counts["kept"] += len(kept)
-        counts["wrong"] += sum(not any(q in text or text in q for q in standing) for text in kept)
-        counts["withdrawn"] += len(withdrawn)
-        counts["dropped"] += sum(quote not in " ".join(kept) for quote in withdrawn)
-    shares = {
-        "survived_share": counts["survived"] / counts["standing"],
-        "wrong_share": counts["wrong"] / max(1, counts["kept"]),
-    }
-    return {**counts, **shares}
+def report_transcripts(folder: Path, show: bool) -> dict[str, int]:
+    counts = Counter()
+    for rows in map(list, map(rows_in, transcripts_in(folder))):
+        if any(row.get("isCompactSummary") for row in rows):
+            restoring(rows, counts, show)
+    return dict(counts)
+
+
+def report_labelled(file: Path) -> dict[str, int]:
+    counts, conversations = Counter(), defaultdict(list)
+    for row in rows_in(file):
+        conversations[row["conversation"], row["language"]].append(row)
+    for (_, language), rows in conversations.items():
+        with tempfile.TemporaryDirectory() as folder:
+            chat = new_chat(folder)
+            for row in rows:
+                chat.add_row("user", message={"content": row["text"]})
+            sent = plain(after_compaction(chat, ""))
+        labels = [label for row in rows for label in row["instructions"]]
+        counts[language] += len({label["rule"] for label in labels})
+        counts[f"{language} sent"] += len(
+            {it["rule"] for it in labels if plain(it["words"]) in sent}
+        )
+    return dict(counts)
 
 
 def processor_seconds() -> float:
@@ -120,7 +163,11 @@ def one_round(chat: Chat, number: int) -> dict[str, float]:
     times = {"refresh": prompt(chat, "refresh context")}
     prompt(chat, "go on")  # finds the refresh in the transcript
     times["quiet"] = prompt(chat, f"Never rename column{number}.")
+    prompt(chat, f"We decided on index{number} for column{number}.")
     times["capture"] = timed(chat, "Stop", last_assistant_message="Done.")
+    chat.add_row("system", subtype="compact_boundary")
+    times["compaction"] = timed(chat, "SessionStart", source="compact")
+    chat.prompts(2)
     return times
 
 
@@ -141,21 +188,29 @@ def growth(prompts: int, hook_every: int) -> dict[str, float]:
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--half", choices=("heldout", "tune"), default="heldout")
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench memory",
+        description=__doc__,
+        formatter_class=argparse.RawTextHelpFormatter,
+    )
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH")
+    parser.add_argument("--show", action="store_true", help="print what the model gets")
     parser.add_argument("--prompts", type=int, default=5000, help="0 leaves growth out")
     parser.add_argument("--hook-every", type=int, default=10, metavar="N")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args(argv)
-    found = survival(options.half)
+    found = {
+        path.name: report_transcripts(path, options.show)
+        if path.is_dir()
+        else report_labelled(path)
+        for path in options.paths
+    }
     ratios = growth(options.prompts, max(1, options.hook_every)) if options.prompts else {}
     if options.json:
-        print(json.dumps({options.half: found, "growth": ratios}, indent=2))
+        print(json.dumps({**found, "growth": ratios}, indent=2))
         return 0
-    print(f"Standing instructions ({options.half})")
-    print("  survived: {survived} of {standing} ({survived_share:.0%}; aim 90%)".format(**found))
-    print("  kept wrongly: {wrong} of {kept} ({wrong_share:.0%}; aim under 10%)".format(**found))
-    print("  absent once withdrawn: {dropped} of {withdrawn}".format(**found))
+    for name, counts in found.items():
+        print(f"{name}: " + ", ".join(f"{key} {count:,}" for key, count in sorted(counts.items())))
     for event, ratio in ratios.items():
         print(f"A {event} event at {options.prompts:,} prompts: {ratio:.2f}x its cost at 50")
     return 0

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import gzip
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchmarks.transcripts import rows_in, transcripts_in
 from context_refresh.hosts import claude
 from context_refresh.model import EntryKind
 from context_refresh.text.intents import RULE_SIGNS, TASK_SIGNS, Intent, read_intent
@@ -22,18 +22,12 @@ TRIGGERS = {
 
 def prompts_in(transcript: Path) -> Iterator[str]:
     """Yield what the user typed. A plan that the host hands over is not that."""
-    with gzip.open(transcript) if transcript.suffix == ".gz" else transcript.open("rb") as lines:
-        for line in lines:
-            try:
-                row = json.loads(line)
-            except ValueError:
-                continue
-            if isinstance(row, dict) and not row.get("isSidechain"):
-                yield from (it.text for it in claude.read_row(row) if it.kind is EntryKind.PROMPT)
+    for row in rows_in(transcript):
+        yield from (it.text for it in claude.read_row(row) if it.kind is EntryKind.PROMPT)
 
 
 def report_transcripts(folder: Path, width: int) -> None:
-    files = sorted([*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")])
+    files = transcripts_in(folder)
     prompts = [(file.relative_to(folder), text) for file in files for text in prompts_in(file)]
     print(f"{folder.name}: {len(prompts)} prompts in {len(files)} transcripts")
     report_signs([text for _, text in prompts])

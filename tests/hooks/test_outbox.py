@@ -36,6 +36,11 @@ def begin_a_refresh(chat):
     return first.to_model
 
 
+def list_task(chat, task):
+    """The brief has it from now on."""
+    chat.tool("TodoWrite", todos=[{"content": task, "status": "pending"}]), chat.stop()
+
+
 def steps(chat, count=6):
     return "\n".join(part for _ in range(count) for part in chat.bash().parts)
 
@@ -146,12 +151,12 @@ def test_the_conversations_end_voids_what_waits_for_every_agent(chat, lines, pro
 
 
 @pytest.mark.parametrize("how", ["command", "prompt"])
-@pytest.mark.parametrize("said", ["remember: the vault is in Oslo", "Never open the Oslo vault."])
+@pytest.mark.parametrize("said", ["remember: the vault is in Oslo", "Open the Oslo vault."])
 def test_what_is_forgotten_while_it_waits_is_erased_and_not_sent(project, lines, how, said):
     for number in range(4):  # so that memory is not in the first part
         project.rule(f"rule{number}.yml", "# priority: high\n" + "\n".join(lines[number::4]))
     chat = project.start_chat()
-    chat.prompt(said), chat.stop()
+    chat.prompt(said) if said.startswith("remember") else list_task(chat, said)
     first = begin_a_refresh(chat)
     assert (b"Oslo" in bytes_under(project.state), "Oslo" in first) == (True, False)
 
@@ -176,7 +181,7 @@ def test_a_call_is_held_although_a_forget_has_erased_what_waits(project, lines):
 
 def test_the_hook_that_forgets_leaves_no_such_text_for_the_others(project, lines):
     chat = project.start_chat()
-    chat.prompt("Never touch the walrus."), chat.stop()
+    chat.prompt(), list_task(chat, "Feed the walrus.")
     begin_a_refresh(chat)
     assert b"walrus" in bytes_under(project.state)
     chat.in_turn([1], "UserPromptSubmit", prompt="/context-refresh:forget --all")

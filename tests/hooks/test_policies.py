@@ -112,8 +112,8 @@ def test_the_users_own_rules_outrank_the_projects_unless_they_say_otherwise(
 @pytest.mark.parametrize(
     ("size", "count", "instructions"),
     [
-        (30_010, 2, ["Never touch billing."]),
-        (50_010, 3, ["Never touch shipping."]),
+        (30_010, 2, ["Never touch billing."] * 2),
+        (50_010, 3, ["Never touch shipping."] * 3),
         (30_000, 0, []),
         (20_010, 0, []),
     ],

@@ -130,7 +130,7 @@ def test_with_no_state_the_user_still_hears_once_that_memory_is_kept(project):
     project.state.write_text("a file, so no folder can be made")
     chat = project.start_chat()
     answers = [chat.prompt("Never touch billing."), chat.prompt(), chat.prompt("refresh context")]
-    assert "".join(it.shown for it in answers).count("now keeps this project") == 1
+    assert "".join(it.shown for it in answers).count("now keeps what you say") == 1
 
 
 @pytest.mark.parametrize("mebibytes", [2, 10, 40])

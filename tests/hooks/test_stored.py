@@ -94,13 +94,29 @@ def assert_refreshes_on_time(project, chat):
     assert [number for number, answer in answers.items() if answer.shown] == [10, 12]
     sent = answers[12].to_model
     assert "[Periodic context refresh at interaction 12]" in sent
-    assert [text for text in (*ALWAYS, SQL, PIN, INSTRUCTION) if text not in sent] == []
+    assert [text for text in (*ALWAYS, SQL, PIN) if text not in sent] == []
     assert CSS not in sent  # only the subagent met it
     assert project.json("status")["interaction_count"] == 12
 
 
 def test_status_shows_all_that_it_showed_before(project, chat):
-    assert cut_to(STATUS, project.json("status")) == STATUS
+    # Its brief held only a goal and an instruction, which are now the record's.
+    items = {name: it for name, it in STATUS["context_registry"].items() if name != "memory:brief"}
+    expected = {**STATUS, "context_registry": items}
+    assert cut_to(expected, project.json("status")) == expected
+
+
+def test_its_instructions_and_prompts_open_the_record(chat):
+    chat.prompt("add an index")
+    sent = chat.compact().to_model
+    assert f"1. Migrate the orders table to Postgres. {INSTRUCTION}\n" in sent
+    assert sent.endswith("6. go on\n7. add an index")
+
+
+def test_an_instruction_outlasts_its_prompt_in_the_record(project, chat):
+    for number in range(40):
+        chat.add_row("user", message={"content": f"look at table{number}"})
+    assert f"1. {INSTRUCTION}\n" in chat.compact().to_model
 
 
 def test_the_conversation_keeps_its_count_and_its_history(project, chat):

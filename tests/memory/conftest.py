@@ -1,9 +1,9 @@
 import pytest
 
+from context_refresh.cli.memory_json import analysis_of
 from context_refresh.config.settings import Settings
 from context_refresh.disk import pathnames
 from context_refresh.model import Entry, EntryKind, Project, ToolCall
-from context_refresh.sources.memory.brief import analysis_of
 from context_refresh.sources.memory.conversation import Memory
 
 

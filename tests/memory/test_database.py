@@ -130,10 +130,7 @@ def test_a_full_disk_is_one_problem_and_loses_nothing(talk, file):
     assert len(talk.ask(lambda m: m.read(Store.pins))) == len(list(filter(None, numbers))) + 1
 
 
-@pytest.mark.parametrize("has_fts", [True, False])
-def test_search_with_and_without_fts5(talk, file, monkeypatch, has_fts):
-    if not has_fts:
-        monkeypatch.setattr(search, "_INDEX", "CREATE VIRTUAL TABLE found USING missing(text)")
+def test_search(talk, file):
     talk.say("We decided on Redis for caching.", "数据库迁移很慢")
 
     def recall(query):

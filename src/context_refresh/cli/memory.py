@@ -22,6 +22,7 @@ from context_refresh.cli.common import (
     session_option,
     warn,
 )
+from context_refresh.cli.memory_json import analysis_of, describe, share_of, threads_of
 from context_refresh.sources.memory import brief, forgetting, optimiser, reading, transfer
 from context_refresh.sources.memory.conversation import Memory
 from context_refresh.sources.memory.nodes import TIERS, Node
@@ -49,11 +50,11 @@ def show(folder: Path, session: str | None, as_json: bool) -> None:
         pins = kept.read(Store.pins) or []
         if as_json:
             more = {
-                "record": [transfer.describe(line) for line in notebook.record()],
+                "record": [describe(line) for line in notebook.record()],
                 "instructions": [line.content for line in notebook.record()],
                 "pins": [pin.content for pin in pins],
             }
-            print_json({**brief.analysis_of(notebook), **more, "counts": kept.counts()})
+            print_json({**analysis_of(notebook), **more, "counts": kept.counts()})
         else:
             parts = [Record(notebook).best(kept.settings.record_tokens), brief.brief_of(notebook)]
             parts += listing(notebook.of("goal", "decision") + pins)
@@ -120,7 +121,7 @@ def forget(what: tuple[str, ...], everything: bool, folder: Path) -> None:
 def threads(folder: Path, session: str | None, as_json: bool) -> None:
     """List the conversation's active thread and the project's finished ones."""
     with _opened(folder, session) as kept:
-        found = transfer.threads_of(_visible(kept))
+        found = threads_of(_visible(kept))
         if as_json:
             print_json({"threads": found})
         else:
@@ -140,11 +141,8 @@ def share(
     """Show what a subagent with this TASK would be given, besides the pins."""
     with _opened(folder, session) as kept:
         notebook, text = kept.notebook(), " ".join(task)
-        found = brief.share_of(notebook, text, recipient)
         if as_json:
-            print_json(
-                {**found, "relevantNodes": list(map(transfer.describe, found["relevantNodes"]))}
-            )
+            print_json(share_of(notebook, text, recipient))
         else:
             limit = min(SUBAGENT_TOKENS, kept.settings.record_tokens)
             parts = [
@@ -256,6 +254,6 @@ def _visible(kept: Memory) -> list[Node]:
 
 def _print_nodes(nodes: list[Node], as_json: bool, if_none: str) -> None:
     if as_json:
-        print_json({"nodes": [transfer.describe(node) for node in nodes]})
+        print_json({"nodes": [describe(node) for node in nodes]})
     else:
         say("\n".join(listing(nodes)) or if_none)

@@ -10,8 +10,9 @@ from context_refresh.hosts.protocol import Host
 # Each name is a module here.
 HOSTS = ("claude", "codex", "gemini", "copilot", "cursor", "vscode")
 DEFAULT = HOSTS[0]
-# Answers its stdin with the user's own model.
-MODEL_COMMAND = ("claude", "-p", "--tools", "", "--no-session-persistence")
+# Answers its stdin with the user's own model. Safe mode leaves out their hooks, plugins, MCP
+# servers, skills and instruction files; unlike --bare, it keeps every login.
+MODEL_COMMAND = ("claude", "-p", "--tools", "", "--no-session-persistence", "--safe-mode")
 
 
 def load(name: str) -> Host:

@@ -30,11 +30,9 @@ def answer_without_state(event: Event, host: Host, number: int, cause: str) -> t
     )
     if not wants_rules:
         engine.traits = engine.traits._replace(parts=1)
-    told: list[str] = []
     if isinstance(event, Prompt):  # take it that the start was sent all that it should have been
         origin = event.origin._replace(can_inject=True)
-        start = engine.handle(Start(origin, How.RESUME), time.time())
-        told = [text for answer in start.facts.responses.values() for text in answer.messages]
+        engine.handle(Start(origin, How.RESUME), time.time())
         while engine.take(engine.conversation.ledger.main):
             pass
     outcome = engine.handle(event, time.time())
@@ -42,9 +40,11 @@ def answer_without_state(event: Event, host: Host, number: int, cause: str) -> t
     parts = engine.take_all(outcome) if is_wanted else []
     text = "".join(parts[number - 1 : number])
     if number > 1:
-        return text, "\n".join(told)
-    told += [outcome.shown] if is_wanted else outcome.plan.messages
-    shown = "\n".join(filter(None, told))
+        # A source says some things once, to whichever hook reaches it first.
+        return text, "\n".join(
+            said for it in outcome.facts.responses.values() for said in it.messages
+        )
+    shown = outcome.shown if is_wanted else "\n".join(outcome.plan.messages)
     if outcome.facts.settings.enabled and (_is_first_failure(event) or is_opening or parts):
         message = f"state can't be kept ({cause}), so rules go out only at the start and on request"
         fix = "free some space, or set CONTEXT_REFRESH_STATE_DIR to a folder of your own"

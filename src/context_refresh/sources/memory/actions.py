@@ -1,7 +1,5 @@
 """What tool calls show: files in play, tasks, plans and failures. Results give only outcomes."""
 
-from __future__ import annotations
-
 from context_refresh.disk import pathnames, spelling
 from context_refresh.model import Entry, ToolCall
 from context_refresh.parsers.fields import list_at, text_at

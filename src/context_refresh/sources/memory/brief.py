@@ -1,40 +1,12 @@
-"""What is read out of a notebook: the analysis, the brief, and a subagent's share."""
+"""The brief and a subagent's share: what the tool calls show of the work."""
 
-from typing import Any
-
-from context_refresh.sources.memory.nodes import OPEN, Node, Notebook, iso_time
+from context_refresh.sources.memory.nodes import OPEN, Node, Notebook
 from context_refresh.sources.memory.terms import terms_of
 from context_refresh.text.strings import count_tokens
 
 _SHARED_KINDS = ("decision", "task", "insight", "risk", "failure", "file")
 _MAX_SHARED = 12
 _TASK_TOKENS, _FILE_TOKENS, _SHARE_TOKENS = 350, 120, 120
-
-
-def analysis_of(notebook: Notebook) -> dict[str, Any]:
-    def contents(kind: str, status: str = "") -> list[str]:
-        return [node.content for node in notebook.of(kind) if status in ("", node.status)]
-
-    steps = contents("subgoal", "approved") + contents("task", "pending")
-    return {
-        "currentGoal": "".join(contents("goal")[-1:]),
-        "subgoals": list(dict.fromkeys(steps)),
-        "progress": {
-            "completed": contents("task", "completed"),
-            "inProgress": contents("task", "in_progress"),
-            "blocked": contents("task", "blocked") + [line_of(n) for n in notebook.of("failure")],
-        },
-        "decisions": [
-            {
-                "decision": node.content,
-                "rationale": node.detail.get("rationale", ""),
-                "impact": node.detail.get("impact", ""),
-            }
-            for node in notebook.of("decision")
-        ],
-        "keyInsights": contents("insight"),
-        "risks": contents("risk"),
-    }
 
 
 def line_of(node: Node) -> str:
@@ -59,7 +31,6 @@ def occasion_of(line: Node) -> str:
 
 
 def brief_of(notebook: Notebook) -> str:
-    """Return what the tool calls show of the work."""
     tasks = [line_of(node) for node in notebook.of("task") if node.status in OPEN]
     edited = [node.content for node in notebook.of("file") if node.status == "edited"]
     written = _section("Open on the task list", tasks, _TASK_TOKENS)
@@ -82,29 +53,18 @@ def _section(heading: str, lines: list[str], tokens: int) -> list[str]:
     return written
 
 
-def share_of(notebook: Notebook, task: str, recipient: str) -> dict[str, Any]:
-    """Return the record, and the nodes that have something in common with the task."""
-    wanted, goal = terms_of(task[:20_000]), notebook.goal()
+def bearing_on(notebook: Notebook, task: str) -> list[Node]:
+    wanted = terms_of(task[:20_000])
     bearing = [node for node in notebook.of(*_SHARED_KINDS) if terms_of(node.content) & wanted]
     bearing.sort(key=lambda node: (len(terms_of(node.content) & wanted), node.id))
-    return {
-        "summary": goal.content if goal and terms_of(goal.content) & wanted else "",
-        "relevantNodes": sorted(bearing[-_MAX_SHARED:], key=lambda node: node.id),
-        "constraints": [line.content for line in notebook.record()],
-        "metadata": {
-            "task": task,
-            "timestamp": iso_time(notebook.now),
-            "source": notebook.session,
-            "recipient": recipient,
-        },
-    }
+    return sorted(bearing[-_MAX_SHARED:], key=lambda node: node.id)
 
 
 def share_text(notebook: Notebook, task: str) -> str:
     """The user's decisions are in the record, where what corrects them comes too."""
     lines = [
         f"{node.kind}: {line_of(node)}"
-        for node in share_of(notebook, task, "")["relevantNodes"]
+        for node in bearing_on(notebook, task)
         if node.status in (*OPEN, "edited") or node.detail.get("by") == "agent"
     ]
     return "\n".join(_section("From the main agent's work", lines, _SHARE_TOKENS))

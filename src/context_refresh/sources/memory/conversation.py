@@ -141,7 +141,7 @@ class Memory:
             if len(pins) + 1 >= self.settings.max_long_term_items:
                 message = "pins fill long-term memory, which leaves no room for decisions"
                 self.refuse(message, "forget some pins, or raise memory.maxLongTermItems")
-            node = Node(store.next_id(), "", "pin", content, iso_time(self.now))
+            node = Node(store.next_id(), "", "pin", content, iso_time(self.now), LONG_TERM)
             store.put([node])
             store.reserve_ids_below(node.id + 1)
             trim_long_term(store, self.settings, self.session)

@@ -1,7 +1,5 @@
 """Forgetting an entry, with every quotation of it."""
 
-from __future__ import annotations
-
 from context_refresh.sources.memory.nodes import RETIRED, SHORT_TERM, TEXT_DETAILS, Node
 from context_refresh.sources.memory.store import Store
 from context_refresh.sources.memory.terms import terms_of
@@ -55,7 +53,7 @@ def _rank(node: Node) -> int:
 
 def erase(store: Store, nodes: list[Node], target: Node, text: str) -> set[str]:
     """Take the target's text out of every node. Return the times of the rows that had it."""
-    quotation = _Quotation(text)
+    quotation, exact = _Quotation(text), _Quotation(text, is_exact=True)
     gone, edited = list[Node](), list[Node]()
     for node in nodes:
         if node is target and text == node.content:
@@ -73,20 +71,14 @@ def erase(store: Store, nodes: list[Node], target: Node, text: str) -> set[str]:
             is_part = is_same_source and words_left in quotation.whole
             node.content = "" if is_part or quotation.whole in words_left else node.content
         elif node.kind == "said" and (node is target or not is_same_source):
-            node.content = _without(node.content, _Quotation(text, is_exact=True))
+            node.content = exact.taken_out_of(node.content)
         else:
-            node.content = _without(node.content, quotation)
+            node.content = quotation.taken_out_of(node.content)
         if not node.content or before != (node.content, node.detail):
             (edited if node.content else gone).append(node)
     store.delete(node.id for node in gone)
     store.put(edited)
     return {node.timestamp for node in gone + edited if "originalNodes" not in node.detail}
-
-
-def _without(text: str, quotation: _Quotation) -> str:
-    if not quotation.is_in(text):
-        return text
-    return "\n".join(filter(None, map(quotation.taken_out_of, text.split("\n"))))
 
 
 class _Quotation:
@@ -104,10 +96,14 @@ class _Quotation:
         found = spaced(text)
         return any(run in found for run in self.runs)
 
-    def taken_out_of(self, line: str) -> str:
-        kept = " ".join(
-            part
-            for part in sentences(line)
-            if not self.is_in(part) and spaced(part) not in self.whole
+    def taken_out_of(self, text: str) -> str:
+        return (
+            "\n".join(filter(None, map(self._rest_of, text.split("\n"))))
+            if self.is_in(text)
+            else text
         )
+
+    def _rest_of(self, line: str) -> str:
+        parts = (part for part in sentences(line) if spaced(part) not in self.whole)
+        kept = " ".join(part for part in parts if not self.is_in(part))
         return "" if self.is_in(kept) else kept

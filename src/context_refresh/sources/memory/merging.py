@@ -1,7 +1,5 @@
 """Making one memory of two files."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from sqlite3 import Connection

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
-from context_refresh.sources.memory.terms import relevance, terms_of
+from context_refresh.sources.memory.terms import terms_of
 
 SHORT_TERM, WORKING, LONG_TERM = TIERS = ("short_term", "working", "long_term")
 RETIRED = "retired"  # no longer true, and kept for a while only so that a rewind can restore it
@@ -23,24 +24,21 @@ TEXT_DETAILS = ("rationale", "impact", "reverses", "question", "refusing")
 _UNDO_DEPTH = 6
 
 
+@dataclass(eq=False, repr=False)
 class Node:
-    __slots__ = (
-        *("content", "detail", "id", "kind", "position", "relevance", "session", "status"),
-        *("thread", "tier", "timestamp"),
-    )
+    """Its fields are in the order of the table's columns."""
 
-    def __init__(self, id: int, session: str, kind: str, content: str, timestamp: str) -> None:
-        self.id = id
-        self.session = session  # empty for a pin, which is the project's
-        self.kind = kind
-        self.content = content
-        self.timestamp = timestamp
-        self.tier = TIER_OF.get(kind, WORKING)
-        self.thread = 0  # the id of its goal
-        self.status = ""
-        self.relevance = 1.0
-        self.position = 0  # the transcript offset that it was learnt at
-        self.detail: dict[str, Any] = {}
+    id: int
+    session: str  # empty for a pin, which is the project's
+    kind: str
+    content: str
+    timestamp: str
+    tier: str
+    thread: int = 0  # the id of its goal
+    status: str = ""
+    relevance: float = 1.0
+    position: int = 0  # the transcript offset that it was learnt at
+    detail: dict[str, Any] = field(default_factory=dict)
 
 
 def _repeats(line: Node, prompt: Node) -> bool:
@@ -81,11 +79,13 @@ class Notebook:
         return goals[-1] if goals else None
 
     def add(self, kind: str, content: str, status: str = "", **detail: Any) -> Node:
-        node = Node(self.next_id, self.session, kind, content, self.timestamp)
-        self.next_id += 1
+        thread = self.state.get("thread", 0)
+        node = Node(
+            self.next_id, self.session, kind, content, self.timestamp, TIER_OF[kind], thread
+        )
         node.status, node.detail, node.position = status, detail, self.position
+        self.next_id += 1
         self.nodes.append(node)
-        node.thread = self.state.get("thread", 0)
         return node
 
     def remove(self, nodes: Iterable[Node]) -> None:
@@ -118,6 +118,10 @@ class Notebook:
         goal = self.goal()
         wanted = terms_of(goal.content) if goal else frozenset()
         for node in nodes:
-            if node.kind not in ("goal", *RECORDED):
-                same_thread = node.thread == (goal.id if goal else 0)
-                node.relevance = relevance(terms_of(node.content), wanted, same_thread)
+            terms = terms_of(node.content)
+            if node.kind in ("goal", *RECORDED):
+                continue
+            if shared := len(terms & wanted):
+                node.relevance = 1.0 if shared > 1 or len(terms) <= 2 else 0.7
+            else:
+                node.relevance = 0.4 if node.thread == (goal.id if goal else 0) else 0.1

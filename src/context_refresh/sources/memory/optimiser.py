@@ -1,7 +1,5 @@
 """Keeping memory small. Nothing here touches a pin or the record."""
 
-from __future__ import annotations
-
 from context_refresh.config.settings import Settings
 from context_refresh.sources.memory.nodes import (
     LONG_TERM,
@@ -16,12 +14,8 @@ from context_refresh.sources.memory.nodes import (
 )
 from context_refresh.sources.memory.store import Store
 from context_refresh.sources.memory.terms import likeness, terms_of
-from context_refresh.sources.memory.threads import (
-    add_summary,
-    complete_thread,
-    summarise,
-    tokens_in,
-)
+from context_refresh.sources.memory.threads import add_summary, complete_thread, summarise
+from context_refresh.text.strings import count_tokens
 
 ACTIONS = ("remove_redundant", "merge_similar", "compress_thread", "archive_old")
 
@@ -85,10 +79,10 @@ def keep_within_limits(notebook: Notebook, settings: Settings) -> int:
     steps = sorted(notebook.in_tier(SHORT_TERM), key=lambda node: node.position)
     count = max(0, len(steps) - settings.max_short_term_items)
     held = [node for node in notebook.nodes if node.tier != RETIRED and node.kind != "said"]
-    excess = tokens_in(held) - settings.memory_max_tokens * settings.summarize_threshold
-    excess -= tokens_in(steps[:count])
+    excess = _tokens(held) - settings.memory_max_tokens * settings.summarize_threshold
+    excess -= _tokens(steps[:count])
     while excess > 0 and count < len(steps) - 1:
-        excess -= tokens_in([steps[count]])
+        excess -= _tokens([steps[count]])
         count += 1
     thread = notebook.state.get("thread", 0)
     notebook.remove(node for node in steps[:count] if node.thread != thread)  # summarised already
@@ -99,6 +93,10 @@ def keep_within_limits(notebook: Notebook, settings: Settings) -> int:
     notebook.remove(shed)
     notebook.remove(sorted(notebook.in_tier(RETIRED), key=_retired_worth)[:-_MAX_RETIRED])
     return count + len(shed)
+
+
+def _tokens(nodes: list[Node]) -> int:
+    return sum(count_tokens(node.content) for node in nodes)
 
 
 def _worth(node: Node) -> tuple[int, bool, int]:

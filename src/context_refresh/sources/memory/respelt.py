@@ -4,8 +4,6 @@ Earlier releases named the file after the path as it was typed. The name holds o
 so the likely spellings are tried.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from itertools import islice, product

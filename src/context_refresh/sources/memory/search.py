@@ -1,10 +1,9 @@
 """Finding nodes by their words."""
 
-from __future__ import annotations
+from collections import Counter
 
 from context_refresh.sources.memory.brief import line_of
 from context_refresh.sources.memory.conversation import Memory
-from context_refresh.sources.memory.database import sqlite
 from context_refresh.sources.memory.nodes import LONG_TERM, RECORDED, RETIRED, SHORT_TERM, Node
 from context_refresh.sources.memory.record import Record
 from context_refresh.sources.memory.store import Store, storable
@@ -17,7 +16,6 @@ _RECALLED = 2000  # tokens of the record
 # These repeat the record, without what came after, or under a label that is a guess.
 _GUESSED = ("prompt", "goal", "merged", "summary", "subgoal")
 _LASTING = {"prompt": 0, "said": 2, "pin": 3}
-_INDEX = "CREATE VIRTUAL TABLE found USING fts5(text)"
 
 
 def visible_nodes(store: Store, session: str) -> list[Node]:
@@ -30,14 +28,12 @@ def search(nodes: list[Node], query: str) -> list[Node]:
     wanted = sorted(terms_of(query) or set(map(stem, words(query))))[:_MAX_TERMS]
     # Of equal texts, such as a prompt and its line in the record, the one that lasts is shown.
     distinct = {n.content: n for n in sorted(nodes, key=lambda n: _LASTING.get(n.kind, 1))}
-    texts = {node.id: _searchable(node) for node in distinct.values()}
-    try:
-        ranked = _rank_with_fts(texts, wanted) if wanted else []
-    except sqlite.OperationalError:  # a build without FTS5
-        ranked = _rank_by_scan(texts, wanted)
-    by_id = {node.id: node for node in nodes}
-    found = sorted((by_id[id] for id in ranked), key=lambda node: node.kind != "pin")
-    return found[:MAX_FOUND]
+    texts = [(node, _searchable(node)) for node in distinct.values()]
+    scores: Counter[Node] = Counter()
+    for term in wanted:  # a rarer word counts for more
+        having = [node for node, text in texts if f" {term}" in text]
+        scores.update({node: len(texts) // len(having) for node in having})
+    return sorted(scores, key=lambda n: (n.kind != "pin", -scores[n], -n.id))[:MAX_FOUND]
 
 
 def recall(memory: Memory, query: str) -> str:
@@ -64,22 +60,3 @@ def listing(nodes: list[Node]) -> list[str]:
 def _searchable(node: Node) -> str:
     text = line_of(node)
     return " ".join(["", *map(stem, words(text)), *(t for t in terms_of(text) if not t.isascii())])
-
-
-def _rank_with_fts(texts: dict[int, str], wanted: list[str]) -> list[int]:
-    # The index lives for one search: the file then holds no second copy of anything to forget,
-    # and a Python without FTS5 can open it.
-    index = sqlite.connect(":memory:")
-    try:
-        index.execute(_INDEX)
-        index.executemany("INSERT INTO found (rowid, text) VALUES (?, ?)", texts.items())
-        match = " OR ".join(f'"{term}"*' for term in wanted)
-        query = "SELECT rowid FROM found WHERE found MATCH ? ORDER BY rank, rowid DESC"
-        return [id for (id,) in index.execute(query, (match,))]
-    finally:
-        index.close()
-
-
-def _rank_by_scan(texts: dict[int, str], wanted: list[str]) -> list[int]:
-    hits = {id: sum(f" {term}" in text for term in wanted) for id, text in texts.items()}
-    return sorted((id for id in hits if hits[id]), key=lambda id: (-hits[id], -id))

@@ -1,7 +1,5 @@
 """Nodes and notebooks to and from their tables, inside a transaction."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import Any
@@ -116,10 +114,8 @@ def _row(node: Node) -> Row:
 def _node(row: Row) -> Node:
     if len(row) != 11 or not (isinstance(row[3], str) and isinstance(row[9], int)):
         raise DamageError
-    node = Node(*row[:5])
-    node.tier, node.thread, node.status, node.relevance, node.position, detail = row[5:]
-    if detail:
-        node.detail = _object(detail)
+    node = Node(*row)
+    node.detail = _object(row[10]) if row[10] else {}
     return node
 
 

@@ -1,11 +1,8 @@
 """What a text is about, and how much two texts have in common."""
 
-from __future__ import annotations
+from functools import lru_cache
 
 from context_refresh.text.words import stem, word_set, words
-
-DIRECT, BACKGROUND, PERHAPS_LATER, HARDLY = 1.0, 0.7, 0.4, 0.1
-
 
 _COMMON = word_set("""a about actually add after again all also always am an and any anymore
     anything are as at back be because been before being both btw but by can cant code could did
@@ -20,31 +17,16 @@ _COMMON = word_set("""a about actually add after again all also always am an and
     with without wont work would yes yet you your youre""")
 
 
-_known: dict[str, frozenset[str]] = {}  # each new sentence is compared with the same old ones
-
-
+@lru_cache(maxsize=2000)  # each new line is compared with the same old ones
 def terms_of(text: str) -> frozenset[str]:
     """Return the stems of the words that carry the text's subject."""
-    if text not in _known:
-        if len(_known) > 2000:
-            _known.clear()
-        _known[text] = frozenset(
-            [term for word in set(words(text)) - _COMMON for term in _terms(word)]
-        )
-    return _known[text]
+    return frozenset([term for word in set(words(text)) - _COMMON for term in _terms(word)])
 
 
 def _terms(word: str) -> list[str]:
     if not word.isascii() and max(word) >= "\u0e00":  # scripts written without spaces
         return [word[start : start + 2] for start in range(max(1, len(word) - 1))]
     return [stem(word)] if len(word) > 1 else []
-
-
-def relevance(terms: frozenset[str], wanted: frozenset[str], same_thread: bool = False) -> float:
-    shared = len(terms & wanted)
-    if shared:
-        return DIRECT if shared > 1 or len(terms) <= 2 else BACKGROUND
-    return PERHAPS_LATER if same_thread else HARDLY
 
 
 def likeness(first: frozenset[str], second: frozenset[str]) -> float:

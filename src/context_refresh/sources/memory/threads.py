@@ -3,7 +3,7 @@
 from context_refresh.sources.memory.nodes import SHORT_TERM, Node, Notebook
 from context_refresh.sources.memory.terms import terms_of
 from context_refresh.text.intents import Intent
-from context_refresh.text.strings import count_tokens, counted, one_line
+from context_refresh.text.strings import counted, one_line
 
 _GOAL_LENGTH = 320
 
@@ -63,7 +63,3 @@ def summarise(notebook: Notebook, nodes: list[Node]) -> None:
     # As old as its newest part: a rewind keeps it exactly when it would have kept them all.
     summary.position = max(node.position for node in replaced)
     notebook.remove(replaced)
-
-
-def tokens_in(nodes: list[Node]) -> int:
-    return sum(count_tokens(node.content) for node in nodes)

@@ -1,68 +1,17 @@
 """A project's memory as one JSON document, and back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
 from context_refresh.sources.memory.nodes import RETIRED, TEXT_DETAILS, Node
 from context_refresh.sources.memory.store import Store, storable
 from context_refresh.text.masking import mask
-from context_refresh.text.strings import count_tokens
 
 VERSION = 1
-_FIELDS = ("session", "thread", "tier", "status", "relevance", "position")
-_TYPES = {"action": "action", "merged": "merged", "summary": "summary", "thread_summary": "summary"}
-
-
-def describe(node: Node) -> dict[str, Any]:
-    """Return a node as the commands print it."""
-    described = {
-        "id": node.id,
-        "type": _TYPES.get(node.kind, "thought"),
-        "kind": node.kind,
-        "content": node.content,
-        "timestamp": node.timestamp,
-        "tier": node.tier,
-        "status": node.status,
-        "relevance": node.relevance,
-        "tokens": count_tokens(node.content),
-    }
-    shown = ("action", "originalNodes", *TEXT_DETAILS)
-    described.update({key: node.detail[key] for key in shown if key in node.detail})
-    return {**described, "result": node.status} if node.kind == "action" else described
-
-
-def threads_of(nodes: list[Node]) -> list[dict[str, Any]]:
-    threads = []
-    for head in nodes:
-        if head.kind not in ("goal", "thread_summary"):
-            continue
-        thread: dict[str, Any] = {
-            "id": head.thread,
-            "session": head.session,
-            "title": head.content.partition("\n")[0],
-            "status": "active" if head.kind == "goal" else head.status,
-            "nodes": [node.id for node in nodes if node.thread == head.thread],
-        }
-        if head.kind == "thread_summary":
-            thread["summary"] = {
-                "type": "thread_summary",
-                "content": head.content,
-                "threadId": head.thread,
-                "nodeCount": head.detail.get("nodeCount", 0),
-                "timestamp": head.timestamp,
-            }
-        threads.append(thread)
-    return threads
 
 
 def export(store: Store) -> dict[str, Any]:
-    nodes = [
-        {name: getattr(node, name) for name in ("id", "kind", "content", "timestamp", *_FIELDS)}
-        | {"detail": node.detail}
-        for node in store.nodes()
-    ]
+    nodes = [vars(node) for node in store.nodes()]
     conversations = [{**found, "state": _portable(found)} for found in store.conversations()]
     return {"version": VERSION, "nodes": nodes, "conversations": conversations}
 
@@ -112,12 +61,8 @@ def restore(store: Store, document: dict[str, Any], clean: Callable[[str], str] 
 
 
 def _node_from(fields: dict[str, Any], clean: Callable[[str], str]) -> Node:
-    node = Node(fields["id"], "", fields["kind"], clean(fields["content"]), fields["timestamp"])
-    for name in _FIELDS:
-        value = fields[name]
-        setattr(node, name, storable(value) if isinstance(value, str) else value)
-    node.detail = {
-        key: clean(value) if key in TEXT_DETAILS else value
-        for key, value in fields["detail"].items()
-    }
+    node = Node(**{name: fields[name] for name in Node.__annotations__})
+    node.session, node.status = storable(node.session), storable(node.status)
+    node.content = clean(node.content)
+    node.detail = {k: clean(v) if k in TEXT_DETAILS else v for k, v in node.detail.items()}
     return node

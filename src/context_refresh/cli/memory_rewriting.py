@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from context_refresh.sources.memory.brief import analysis_of, line_of
+from context_refresh.cli.memory_json import analysis_of
+from context_refresh.sources.memory.brief import line_of
 from context_refresh.sources.memory.nodes import RETIRED, SHORT_TERM, Notebook
 from context_refresh.sources.memory.optimiser import merge
 from context_refresh.sources.memory.threads import start_thread
