@@ -8,9 +8,12 @@ PASTED = "[pasted text]"
 PIN = "remember:"
 
 # A line that ends in a colon, and has one of these words, introduces someone else's text.
-_REPORTS = r"says|said|wrote|writes|reads|prints|printed|outputs?|logs?|(stack ?)?trace(back)?"
+_REPORTS = (
+    "says|said|wrote|writes|reads|prints|printed|outputs?|logs?|(stack ?)?trace(back)?"
+    "|(got|get|getting|see|seeing|found) this"
+)
 _MAY_REPORT = (
-    rf"{_REPORTS}|errors?|warnings?|(got|get|getting|see|found) this|shows|email|message|ticket"
+    f"{_REPORTS}|errors?|warnings?|shows|email|message|ticket"
     "|issue|comment|readme|docs|page|report|response|std(err|out)|past(e|ed|ing)|snippet|excerpt"
     "|text|contents?|transcript|summari[sz]e|translate|proofread|feedback|sent|return(s|ed)"
     "|results?|console|terminal|diff|thread|article|fail(s|ed) with|post|copy"

@@ -45,6 +45,7 @@ class Memory:
         self.now = now
         self.problems: list[Problem] = []
         self.notices: list[str] = []  # for the user; they stop nothing
+        self._captured: Notebook | None = None  # as the latest write left it
         self.database = Database(self.stem + DATABASE, self.problems)
 
     def __enter__(self) -> Memory:
@@ -58,6 +59,7 @@ class Memory:
         return self.database.read(lambda connection: job(Store(connection, self.now)))
 
     def write(self, job: Callable[[Store], Result], durable: bool = False) -> Result | None:
+        self._captured = None
         return self.database.write(lambda connection: job(Store(connection, self.now)), durable)
 
     def exists(self) -> bool:
@@ -72,7 +74,7 @@ class Memory:
                 self.mark_changed()
 
     def notebook(self) -> Notebook:
-        found = self.read(lambda store: store.load(self.session))
+        found = self._captured or self.read(lambda store: store.load(self.session))
         return found or Notebook(self.session, [], 1, self.now)
 
     def capture(self, read: Callable[[int], Iterable[Entry]], place: Sequence[str] = ()) -> bool:
@@ -102,7 +104,7 @@ class Memory:
             told = [_CUT] if notebook.is_cut and "cut" not in notebook.state else []
             notebook.state.update({"transcript": place}, **{"cut": 1} if told else {})
             store.save(notebook)
-            archive_old(store, self.settings, self.session)
+            self._captured = None if archive_old(store, self.settings, self.session) else notebook
             return [_FIRST_TIME, *told] if notebook.nodes and store.announce() else told
 
         if not self.exists():
@@ -111,6 +113,7 @@ class Memory:
             if not trial.nodes:
                 return True
         told = self.write(job)
+        self._captured = None if told is None else self._captured
         self.notices += told or ()
         if told and _FIRST_TIME in told:  # so that a file which is later found empty is noticed
             self.mark_changed()
@@ -154,7 +157,10 @@ class Memory:
 
     def items(self) -> tuple[list[Item], list[Problem]]:
         found, problems = pin_items(self.read(Store.pins) or [], self.settings)
-        notebook = self.notebook()
+        # Every waking lists these, so it leaves the record unread.
+        wanted = "session = ? AND kind IN ('task', 'file', 'plan', 'decision')"
+        nodes = self.read(lambda store: store.nodes(wanted, self.session)) or []
+        notebook = Notebook(self.session, nodes, 0, self.now)
         if text := brief.brief_of(notebook):
             found.append(Item(TIER, "brief", text, activation=Activation.RECAP, beside_budget=True))
         for node in [n for n in notebook.of("decision") if n.tier == LONG_TERM][-_NEWS:]:

@@ -12,7 +12,7 @@ from context_refresh.text.words import spaced
 
 # A decision opens its sentence, after a word or two such as "OK" or "actually".
 _OPENING = r" (?:(?:ok|okay|so|then|and|yes|yeah|no|great|good|fine|right|actually|alright) )*"
-_WHO = r"(?:(?:i|we|ive|weve|im|were|ill|well|lets|the) (?:(?:have|will|am|are) )?)?"
+_WHO = r"(?:(?:i|we|ive|weve|im|were|ill|well|lets) (?:(?:have|will|am|are) )?|(?!agreed|decision))"
 _REASON = r"(?i) (?:because|since|so that|given that) "
 _EFFECT = r"(?i),? (?:which means|this means|meaning|so we|so it) "
 _TURNS = r" (?:instead|rather than|from|not|against|actually|after all|no longer) "
@@ -28,7 +28,8 @@ def note_decisions(notebook: Notebook, text: str, by_user: bool) -> None:
     for line in own_lines(text):
         for sentence in sentences(mask(line[:2000])) if may_hold_decision(line) else ():
             is_statement = not sentence.endswith(("?", ":")) and not sentence.startswith("#")
-            if is_statement and re.match(stated, spaced(sentence)):
+            is_labelled = sentence.lower().startswith(("decision:", "the decision is "))
+            if is_statement and (is_labelled or re.match(stated, spaced(sentence))):
                 _note(notebook, sentence, by="user" if by_user else "agent")
 
 

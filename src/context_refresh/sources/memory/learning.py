@@ -104,7 +104,7 @@ def _note_prompt(notebook: Notebook, prompt: str) -> None:
 def _note_reply(notebook: Notebook, reply: str) -> None:
     reply = reply[:_LONGEST_READ].replace("**", "")
     note_decisions(notebook, reply, by_user=False)
-    lines = own_lines(reply) if re.search(_MAY_FIND, reply) else []
+    lines = own_lines(reply) if re.search(_MAY_FIND, reply.lower()) else []
     for sentence in (sentence for line in lines for sentence in sentences(line[:1000])):
         for kind, pattern in _FINDINGS.items():
             if re.match(pattern, sentence) and not sentence.endswith((":", "?")):

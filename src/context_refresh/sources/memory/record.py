@@ -22,7 +22,7 @@ HISTORY = (
 FOR_SUBAGENT = f"{HISTORY} They were said to the main agent, and your task is the one it gave you."
 _MOST_TOKENS = 30_000  # as stored
 _SHORTEST_EXCERPT = 60
-_LONG = 300  # characters
+_LONG = 200  # characters
 
 
 def add_line(notebook: Notebook, words: str, **detail: Any) -> None:
@@ -44,13 +44,21 @@ def note_summary(notebook: Notebook, summary: str) -> None:
         if len(text) > _LONG:
             parts[1:] = [part for part in parts[1:] if score(part) > 0]
         parts.append(line.detail.get("question", ""))
-        if all(_plain(part) in quoted for part in parts):
+        if all(_is_in(quoted, part) for part in parts):
             line.detail["quoted"] = notebook.state.get("windows", 0)
 
 
 def has_substance(line: Node) -> bool:
-    """A bare "yes, do that" says nothing without the line before it."""
-    return bool(terms_of(line.content) or occasion_of(line) or score(line.content) > 0)
+    """A bare "yes, run it" or "/review" says nothing without the line before it."""
+    text = re.sub(r"^/\S+", "", line.content)
+    return len(terms_of(text)) > 1 or score(text) > 0 or bool(occasion_of(line))
+
+
+def _is_in(summary: str, sentence: str) -> bool:
+    """A quotation may mend a typo or drop an aside, so four in five runs of three words will do."""
+    words = _plain(sentence).split()
+    runs = [" ".join(words[start : start + 3]) for start in range(max(1, len(words) - 2))]
+    return 5 * sum(run in summary for run in runs) >= 4 * len(runs)
 
 
 def _plain(text: str) -> str:

@@ -23,6 +23,7 @@ def terms_of(text: str) -> frozenset[str]:
     return frozenset([term for word in set(words(text)) - _COMMON for term in _terms(word)])
 
 
+@lru_cache(maxsize=10_000)
 def _terms(word: str) -> list[str]:
     if not word.isascii() and max(word) >= "\u0e00":  # scripts written without spaces
         return [word[start : start + 2] for start in range(max(1, len(word) - 1))]
