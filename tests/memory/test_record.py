@@ -183,6 +183,15 @@ def test_a_record_that_lacks_the_latest_words_waits_and_the_user_is_told(chat, m
     assert lines_in(chat.bash().to_model) == ["do not commit", "ok commit it"]
 
 
+def test_far_back_in_a_transcript_words_and_tasks_are_still_read(chat):
+    say(chat, SAID[1])
+    result(chat, "TaskCreate", "Task #1 created", subject="Add keys")
+    for _ in range(20):
+        chat.add_row("progress", data="A" * 1_000_000)
+    sent = chat.compact().to_model
+    assert (lines_in(sent), "Add keys (pending)" in sent) == ([SAID[1]], True)
+
+
 def test_a_clear_that_keeps_the_conversations_id_ends_the_record(chat):
     chat.prompt("use tabs")
     chat.stop()

@@ -11,19 +11,23 @@ CUT = "[…]"
 _FOLLOWERS = 2
 _WORDS_TO_ONE = 4
 # These only raise a line's chances, so a wrong guess misleads no one.
-_LASTING = re.compile(
-    r"\b(always|never|ever|don.?t|do not|must|should|avoid|only|instead|prefer|remember|rule"
-    r"|from now|going forward|every|whenever|make sure|keep|use|stop|no|not|without|before"
-    r"|sempre|nunca|não|siempre|toujours|jamais|immer|nie|nicht|kein|всегда|никогда|не)\b"
-    r"|必ず|常に|ないで|ように|禁止|今後|注意|留意|不要|必须|总是|항상|하지 마"
+_LASTING = (
+    r"\b(always|never|don.?t|do not|must|avoid|prefer|remember|rule|from now|going forward|whenever"
+    r"|sempre|nunca|siempre|toujours|jamais|immer|nie|всегда|никогда)\b"
+    r"|必ず|常に|ないで|禁止|今後|注意|留意|不要|必须|总是|항상|하지 마"
+)
+_ORDERING = (
+    r"\b(should|before|only|instead|every|make sure|keep|use|stop|no|not|without|não|nicht|не)\b"
+    "|ように"
 )
 
 
 def score(text: str, task: Collection[str] = ()) -> float:
     """Guess how much it would matter to lose these words. Long text is most often pasted."""
-    cues = min(2, len(_LASTING.findall(text.lower())))
-    bearing = min(3, len(terms_of(text).intersection(task)))
-    return 2 * cues + bearing - text.endswith(("?", "？")) - min(3, len(text) / 400)
+    lowered = text.lower()
+    cues = min(5, 3 * len(re.findall(_LASTING, lowered)) + 2 * len(re.findall(_ORDERING, lowered)))
+    bearing = min(3, len(terms_of(text).intersection(task))) if task else 0
+    return cues + bearing - text.endswith(("?", "？")) - min(3, len(text) / 400)
 
 
 def pieces(text: str) -> list[str]:

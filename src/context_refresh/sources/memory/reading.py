@@ -7,12 +7,17 @@ from collections.abc import Iterator
 from context_refresh import hosts
 from context_refresh.disk import spelling
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import Entry
+from context_refresh.model import Entry, EntryKind
 from context_refresh.sources.memory.conversation import Memory
 from context_refresh.sources.memory.progress import progress_of
 from context_refresh.sources.memory.store import Store
 from context_refresh.sources.memory.withheld import Withheld
 from context_refresh.store import archive
+
+# Further back than this, only the user's words, the tasks and the plans are worth the time.
+_READ_IN_FULL = 16 * 1024 * 1024
+_FOLLOWED = ("AskUserQuestion", "ExitPlanMode", "TodoWrite", "TaskCreate", "TaskUpdate")
+_BULK = (EntryKind.REPLY, EntryKind.CALL, EntryKind.RESULT, EntryKind.USAGE, EntryKind.INJECTED)
 
 
 class Reading:
@@ -37,12 +42,17 @@ class Reading:
             return False
 
     def _entries(self, offset: int) -> Iterator[Entry]:
+        skimmed, followed = self.transcript.size() - _READ_IN_FULL, set()
         for entry in self.transcript.entries(max(offset, self.start)):
             if entry.end != offset and time.monotonic() > self._deadline:
                 self.is_behind = True
+                yield Entry(EntryKind.USAGE, end=offset)  # so that what was skimmed counts as read
                 return
             offset = entry.end
-            yield entry
+            if entry.call and entry.call.name in _FOLLOWED:
+                followed.add(entry.id)
+            if offset > skimmed or entry.kind not in _BULK or entry.id in followed:
+                yield entry
 
 
 def known_transcripts(memory: Memory) -> dict[str, Transcript]:

@@ -142,7 +142,7 @@ def _ranked(lines: Sequence[Node], wanted: Collection[int], task: Collection[str
 
     def worth(index: int) -> float:
         line = lines[index]
-        bonus = 2 * bool(occasion_of(line)) + 2 * (index == 0) + index / len(lines)
+        bonus = bool(occasion_of(line)) + 2 * (index == 0) + index / len(lines)
         return score(line.content, task) + bonus + 100 * (index == len(lines) - 1)
 
     return sorted(wanted, key=worth, reverse=True)
