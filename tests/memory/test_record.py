@@ -75,6 +75,14 @@ def test_what_the_summary_quotes_returns_only_if_it_may_correct_a_line(chat):
     assert "\n8. the indentation" in sent
 
 
+@pytest.mark.parametrize(
+    ("words", "lines"), [("tabs please", 1), ("yes, run it", 0), ("/review", 0)]
+)
+def test_a_short_line_returns_alone_only_if_it_says_something(chat, words, lines):
+    say(chat, words)
+    assert len(lines_in(chat.compact().to_model)) == lines
+
+
 def test_a_summary_that_quotes_everything_costs_nothing(chat):
     say(chat, *SAID)
     compact(chat, "\n".join(SAID))

@@ -51,7 +51,8 @@ def note_summary(notebook: Notebook, summary: str) -> None:
 def has_substance(line: Node) -> bool:
     """A bare "yes, run it" or "/review" says nothing without the line before it."""
     text = re.sub(r"^/\S+", "", line.content)
-    return len(terms_of(text)) > 1 or score(text) > 0 or bool(occasion_of(line))
+    refers_back = bool(re.search(r"(?i)\b(it|this|that)\W*$", text))
+    return len(terms_of(text)) > refers_back or score(text) > 0 or bool(occasion_of(line))
 
 
 def _is_in(summary: str, sentence: str) -> bool:
