@@ -46,10 +46,16 @@ class Prompt(NamedTuple):
 
     origin: Origin
     text: str
+    is_handover: bool = False  # of a plan that the agent wrote and the user approved
+
+    @property
+    def own_words(self) -> str:
+        """Return the text if the user wrote it. Only that can pin, or ask anything of us."""
+        return "" if self.is_handover else self.text
 
 
 class Notification(NamedTuple):
-    """The host has woken an agent with a message of its own."""
+    """The host, a timer, a hook or another agent has woken an agent with a message."""
 
     origin: Origin
 

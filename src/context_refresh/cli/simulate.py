@@ -166,7 +166,8 @@ def _replay(origin: Origin, entries: Iterable[Entry]) -> Iterator[Step]:
         if entry.kind is EntryKind.USAGE:
             added, size = added + (max(0, entry.tokens - size) if size else 0), entry.tokens
         elif entry.kind in (EntryKind.PROMPT, EntryKind.PLAN):
-            running, batch, event = {}, [], Prompt(carrying, entry.text)
+            running, batch = {}, []
+            event = Prompt(carrying, entry.text, is_handover=entry.kind is EntryKind.PLAN)
         elif entry.kind is EntryKind.REPLY:
             event = Stop(mute, entry.text)
         elif entry.kind is EntryKind.COMPACTED:

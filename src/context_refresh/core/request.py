@@ -27,7 +27,7 @@ class Request(NamedTuple):
 
 
 def read_request(event: Event) -> Request:
-    text, invoked = event.text if isinstance(event, Prompt) else "", _invoked(event)
+    text, invoked = event.own_words if isinstance(event, Prompt) else "", _invoked(event)
     intent = read_intent(text)
     file = named_file(text) if intent is Intent.REFRESH and not invoked else ""
     commands = []
@@ -43,7 +43,7 @@ def read_request(event: Event) -> Request:
 
 def _invoked(event: Event) -> list[Command]:
     """Return every command and skill, ours or not."""
-    if isinstance(event, Prompt) and event.text.lstrip().startswith(("/", "$")):
+    if isinstance(event, Prompt) and event.own_words.lstrip().startswith(("/", "$")):
         name, _, arguments = event.text.strip()[1:].replace("\n", " ", 1).partition(" ")
         return [Command(name, arguments.strip(), by_user=True)]
     return [

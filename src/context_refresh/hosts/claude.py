@@ -121,6 +121,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         source=text_at(payload, "source"),
         prompt=text_at(payload, "prompt"),
         notifications=_NOTIFICATIONS,
+        handovers=(_HANDOVER,),
         calls=[_finished_call(call) for call in calls],
         reply=text_at(payload, "last_assistant_message"),
         context_tokens=number_at(payload, "context_tokens"),

@@ -29,13 +29,20 @@ def event_of(
     calls: Sequence[ToolCall] = (),
     reply: str = "",
     context_tokens: int = 0,
+    handovers: tuple[str, ...] = (),
+    is_typed: bool = True,
 ) -> Event:
-    """Return the event that a hook's word stands for. `notifications` open the host's prompts."""
+    """Return the event that a hook's word stands for.
+
+    `notifications` open the prompts that are not the user's, and `handovers` an approved plan.
+    """
     spoken: Event
-    if prompt.lstrip().startswith(notifications):
+    if not is_typed or prompt.lstrip().startswith(notifications):
         spoken = events.Notification(origin)
+    elif origin.agent == MAIN:
+        spoken = events.Prompt(origin, prompt, prompt.lstrip().startswith(handovers))
     else:
-        spoken = (events.Prompt if origin.agent == MAIN else events.Task)(origin, prompt)
+        spoken = events.Task(origin, prompt)
     how = next((how for how in How if how == source), How.UNKNOWN)
     by_kind: dict[str, Event] = {
         "start": events.Start(origin, how, context_tokens),
