@@ -22,6 +22,7 @@ class Origin(NamedTuple):
     added_tokens: int = 0  # estimated growth, from a host that reports no sizes
     can_inject: bool = False  # whether text can reach the model
     room: int = 0  # for that text, where this event carries less than the host's others
+    timers: Sequence[str] = ()  # texts that the host is to send later, as if they were typed
 
 
 class How(Word):

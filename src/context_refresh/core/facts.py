@@ -85,6 +85,7 @@ class Facts:
     said: Sequence[str] = ()  # by the agent, since its last event
 
     parent: Optional[Ledger] = None  # of a conversation that is being forked
+    earlier_timers: Sequence[str] = ()  # as the ledger before a clear or a fork had them
     stand_in: Optional[Agent] = None  # it took what was added to this subagent's task
     still_true: Collection[str] = ()  # copies whose items are gone, without their being void
     textless: Collection[int] = ()  # queued deliveries whose text has been erased

@@ -211,6 +211,8 @@ class Ledger:
     warned: Sequence[str] = ()  # by `messages`
     unshown: Sequence[str] = ()  # by `messages`
     notes: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # each source's own
+    # By `timers`: a fingerprint of each one's text, to the prompts for which it is still expected.
+    timers: Mapping[str, int] = field(default_factory=dict)
     glance: Glance = field(default_factory=Glance)
     # How many of a prompt's hooks start; 0 for all. It only grows: they read it at different times.
     prompt_hooks: int = 0

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from context_refresh.core import clocks, copies, holds, messages, outbox, receipts, windows, work
+from context_refresh.core import (
+    clocks,
+    copies,
+    holds,
+    messages,
+    outbox,
+    receipts,
+    timers,
+    windows,
+    work,
+)
 from context_refresh.core.alarm import Alarm
 from context_refresh.core.delivery import deliver
 from context_refresh.core.due import Cause, Due
@@ -49,6 +59,7 @@ def forecast(ledger: Ledger, facts: Facts) -> tuple[Ledger, list[Due]]:
 
 def alarms(ledger: Ledger, facts: Facts) -> Iterator[Alarm]:
     """Yield all that should wake the engine, given the ledger as an event has left it."""
+    yield from timers.alarm(ledger)
     if not facts.is_served:
         return
     agent = ledger.agent(facts.event)
@@ -67,6 +78,7 @@ def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
     windows.arrive(ledger, facts)
     agent = ledger.agent(event)
     clocks.advance(agent.clocks, facts)
+    timers.note(ledger, event, facts.earlier_timers)
     messages.gather(ledger, facts)
     answers = facts.responses.items()
     ledger.notes = {**ledger.notes, **{n: it.notes for n, it in answers if it.notes is not None}}

@@ -37,6 +37,8 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
     prompt = _text(payload, "prompt") if kind == "prompt" else ""
     if prompt.lstrip().startswith(tuple(hearing["odd_prompts"])):
         return False
+    if payload.get(hearing["timer_key"]):
+        return False
     calls = _calls(hearing, kind, payload)
     _count(tally, kind, len(calls), growth_in(payload, hearing["sized_keys"]), now)
 

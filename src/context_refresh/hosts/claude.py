@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from typing import Any
 
-from context_refresh.disk import fileio, places
+from context_refresh.disk import bare, fileio, places
 from context_refresh.events import MAIN, Event, Origin
 from context_refresh.hosts import cursor, defaults
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall, Traits
-from context_refresh.parsers.fields import list_at, number_at, object_at, text_at
+from context_refresh.parsers.fields import list_at, number_at, object_at, read_json, text_at
 
 NAME = "claude"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
@@ -35,12 +36,27 @@ _TOOL_NAMES = {
     "PowerShell": "Bash",
     "Monitor": "Bash",  # it runs a command, and reports each line of its output
 }
-_NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<agent-message", "<system-reminder>")
+_NOTIFICATIONS = (
+    *("<task-notification>", "<system-reminder>", "<channel source="),
+    *("<teammate-message", "<agent-message", "<cross-session-message"),
+    *("Another Claude session sent a message", "A peer session sent a message"),
+    *("The coordinator sent a message", "Activity was observed in the bound conversation"),
+    # What the host makes of some timers, in place of their text.
+    *("# Autonomous loop ", "# /loop tick", "<<autonomous-loop", "<<loop.md"),
+    *("[SCHEDULED TASK - ", "The following one-shot scheduled task"),
+)
 _NOT_PROMPTS = (
     *_NOTIFICATIONS,
     *("<local-command-", "<command-name>", "<bash-"),
     *("[Request interrupted", "Operation stopped by hook"),
 )
+# What the host or an editor puts beside the user's words.
+_WRAPPERS = (
+    *("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"),
+    *("browser_instruction", "terminal", "browser"),
+)
+_WRAPPER = re.compile(rf'\s*<({"|".join(_WRAPPERS)})(?:>| name="| tabGroupId=")')
+_LONGEST_TIMER_FILE = 1024 * 1024
 _HANDOVER = "Implement the following plan:"
 _REFUSED = "The user doesn't want"
 _NOT_RUN = ("PreToolUse:", _REFUSED, "Permission to use ", "Permission for this ")
@@ -55,7 +71,10 @@ HEARING = Hearing(
     KINDS,
     _TOOL_NAMES,
     batch_key="tool_calls",
-    odd_prompts=_NOTIFICATIONS,
+    odd_prompts=(*_NOTIFICATIONS, *(f"<{tag}" for tag in _WRAPPERS)),
+    timer_key="session_crons",
+    timer_tools=("CronCreate", "ScheduleWakeup"),
+    timer_file=".claude/scheduled_tasks.json",
     bulk_rows=('{"type":"api-request',),
     waking_marks=('"compact_boundary"',),
     reply_mark='"assistant"',
@@ -103,29 +122,59 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     agent, transcript = text_at(payload, "agent_id"), text_at(payload, "transcript_path")
     if agent and transcript:
         transcript = f"{transcript.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl"
-    calls = [payload] if kind == "before_tool" else list_at(payload, "tool_calls")
+    given = [payload] if kind == "before_tool" else list_at(payload, "tool_calls")
+    calls = [_finished_call(call) for call in given]
+    folder = os.environ.get("CLAUDE_PROJECT_DIR", "") or text_at(payload, "cwd")
     origin = Origin(
         session=text_at(payload, "session_id"),
         name=name,
         agent=agent or MAIN,
         agent_type=text_at(payload, "agent_type"),
-        folder=os.environ.get("CLAUDE_PROJECT_DIR", "") or text_at(payload, "cwd"),
+        folder=folder,
         cwd=text_at(payload, "cwd"),
         transcript=transcript,
         turn=text_at(payload, "prompt_id"),
         can_inject=kind in CARRY_TEXT,
+        timers=_timers(payload, calls if kind == "after_tools" else [], folder),
     )
+    prompt = text_at(payload, "prompt")
+    words = _unwrapped(prompt)
     return defaults.event_of(
         kind,
         origin,
         source=text_at(payload, "source"),
-        prompt=text_at(payload, "prompt"),
+        prompt=words,
         notifications=_NOTIFICATIONS,
         handovers=(_HANDOVER,),
-        calls=[_finished_call(call) for call in calls],
+        is_typed=bool(words) or not prompt,
+        calls=calls,
         reply=text_at(payload, "last_assistant_message"),
         context_tokens=number_at(payload, "context_tokens"),
     )
+
+
+def _timers(payload: dict[str, Any], calls: list[ToolCall], folder: str) -> list[str]:
+    """A turn's end lists those in memory, but not those on the disk, and may never come."""
+    timers = [call.input for call in calls if call.name in HEARING.timer_tools and not call.failed]
+    timers += list_at(payload, HEARING.timer_key)
+    path = f"{folder}/{HEARING.timer_file}"
+    with suppress(OSError, ValueError), open(bare.open_file(path), "rb") as file:
+        timers += list_at(read_json(file.read(_LONGEST_TIMER_FILE)), "tasks")
+    return [_unwrapped(text_at(timer, "prompt")) for timer in timers]
+
+
+def _unwrapped(text: str) -> str:
+    """Return the text less the blocks that open it, and the reminders that close it."""
+    while opening := _WRAPPER.match(text):
+        # The host escapes its own tag inside a reminder. What an editor quotes may hold any tag.
+        cut = text.partition if opening[1] == "system-reminder" else text.rpartition
+        _, closing, rest = cut(f"</{opening[1]}>")
+        if not closing:
+            break
+        text = rest.lstrip()
+    while text.rstrip().endswith("</system-reminder>") and "\n<system-reminder>" in text:
+        text = text.rpartition("\n<system-reminder>")[0].rstrip()
+    return text
 
 
 def _finished_call(call: object) -> ToolCall:

@@ -24,6 +24,10 @@ class Hearing(NamedTuple):
     reply_key: str = "last_assistant_message"
     odd_prompts: Sequence[str] = ()  # how those start that are not just the user's words
     sized_keys: Sequence[str] = ()  # whose length stands for growth, where no sizes are reported
+    # Where timers show: a payload's list, the tools that set one, a file in the starting folder.
+    timer_key: str = ""
+    timer_tools: Sequence[str] = ()
+    timer_file: str = ""
 
     bulk_rows: Sequence[str] = ()  # how the rows start that are not worth parsing
     waking_marks: Sequence[str] = ()  # of a compaction or a rewind

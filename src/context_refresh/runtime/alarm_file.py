@@ -34,6 +34,10 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
     if facts.is_served:
         wanted += (alarm for source in scanner.sources for alarm in source.alarm(facts, ledger))
         wanted += [Alarm(on=(BeforeTool,), signs=("<agent>",))] if facts.traits.task_room else []
+    wanted += (Alarm(on=(AfterTools,), signs=(f"<{it.lower()}>",)) for it in hearing.timer_tools)
+    timer_files = (
+        [f"{facts.event.origin.folder}/{hearing.timer_file}"] if hearing.timer_file else []
+    )
     if outcome.plan.parts or not facts.is_main:  # the catalog may grow by what was offered
         wanted.append(Alarm(on=CHECKPOINTS if outcome.plan.parts else (Prompt,)))
     transcripts = [agent.transcript]
@@ -44,7 +48,7 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
         "host": visit.host,
         "hearing": hearing._asdict(),
         "rings": _by_kind(wanted),
-        "stamps": scanner.reader.watched,
+        "stamps": {**scanner.reader.watched, **{path: bare.stamp(path) for path in timer_files}},
         # If the payload has one of these keys, it must have one of these values.
         "steady": {
             "cwd": [agent.cwd],

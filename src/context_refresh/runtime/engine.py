@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import NamedTuple, Optional
 
-from context_refresh.core import outbox
+from context_refresh.core import outbox, timers
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent
 from context_refresh.core.plan import Plan
 from context_refresh.core.step import step
-from context_refresh.events import SHARED, End, Event, Start, SubagentStart, is_fresh_start
+from context_refresh.events import SHARED, End, Event, How, Start, SubagentStart, is_fresh_start
 from context_refresh.hosts.protocol import Host
 from context_refresh.model import Activation
 from context_refresh.render.pack import most_parts
@@ -44,11 +44,14 @@ class Engine:
         """Bring the conversation up to date in memory. What is due then waits in the outbox."""
         conversation = self.conversation
         conversation.open_agent(event.origin.agent)
+        event = timers.as_heard(event, conversation.ledger)
         folder = locating.folder_for(event, conversation.ledger)
         if folder not in self._scanners:
             self._scanners[folder] = Scanner(folder, self.host, conversation, now, self._adjust)
         scanner = self._scanners[folder]
         facts = gather(event, now, self.traits, scanner)
+        if isinstance(event, Start) and event.how in (How.CLEAR, How.FORK):
+            facts = replace(facts, earlier_timers=self._earlier_timers(facts))
         prompt_hooks = self._prompt_hooks(facts)
         if isinstance(event, SHARED):
             awake = self.traits.parts if isinstance(event, (Start, SubagentStart)) else prompt_hooks
@@ -79,6 +82,14 @@ class Engine:
         count = facts.hooks if facts.event.origin.can_inject or plan.parts else 0
         agent = self.conversation.ledger.agent(facts.event)
         return [text for _ in range(count) if (text := self.take(agent))]
+
+    def _earlier_timers(self, facts: Facts) -> list[str]:
+        """Timers outlive a clear, whose start does not name the conversation that set them."""
+        if not self.host.HEARING.timer_key:
+            return []
+        latest = archive.conversations_of(facts.catalog.project.checkout)
+        others = (it.ledger for it in latest if it.ledger.session != facts.event.origin.session)
+        return next((list(ledger.timers) for ledger in others), [])
 
     def _prompt_hooks(self, facts: Facts) -> int:
         if self.traits.parts == 1 or not self.conversation.folder:
