@@ -158,7 +158,9 @@ def _follow(alarm: "Data", tally: "Data", kind: str, said: "list[str] | None") -
         return True
     with open(descriptor, "rb", TAIL) as file:
         size = file.seek(0, 2)
-        if hearing["tail_mark"] and hearing["tail_mark"].encode() in _before(file, size, TAIL):
+        doubts = (hearing["tail_mark"], hearing["feedback_mark"] if kind == "prompt" else "")
+        tail = _before(file, size, TAIL) if any(doubts) else b""
+        if any(mark and mark.encode() in tail for mark in doubts):
             return False
         if kind == "before_tool" or size in (0, tally["offset"]):
             return True

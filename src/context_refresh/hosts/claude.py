@@ -58,11 +58,20 @@ _WRAPPERS = (
 _WRAPPER = re.compile(rf'\s*<({"|".join(_WRAPPERS)})(?:>| name="| tabGroupId=")')
 _LONGEST_TIMER_FILE = 1024 * 1024
 _HANDOVER = "Implement the following plan:"
-_REFUSED = "The user doesn't want"
-_NOT_RUN = ("PreToolUse:", _REFUSED, "Permission to use ", "Permission for this ")
+_HANDOVER_ENDS = "\n\nIf you need specific details from before exiting plan mode"
+_PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
+# Of the commands that the host runs itself, these take words that are meant for the model.
+_SPOKEN_COMMANDS = ("/compact", "/goal", "/plan")
+_REFUSED = ("The user doesn't want", "Permission for this tool use was denied")
+_NOT_RUN = ("PreToolUse:", *_REFUSED, "Permission to use ", "Permission for this ")
 _FAILURES = ("<tool_use_error>", *_NOT_RUN)
-_ANSWERED = ("User has answered your questions: ", "The user answered: ")
-_ANSWER = r'(?s)(?:^|, )"(.{1,2000}?)"="(.{0,20000}?)"(?=, "| user notes: | selected |\. [YR]|$)'
+_ANSWERED = (
+    *("User has answered your questions: ", "Your questions have been answered: "),
+    "The user answered: ",
+)
+_ANSWERS_END = r"(?s)\. (?:You can now continue|Read the answers carefully)[^\"]{0,300}$"
+_ANSWER = r'(?s)(.*?)"="(.*?)"(?: selected \w+:.*?)?(?: (?:user )?notes: (.*))?'
+_LONGEST_ANSWERS = 20_000
 _SETTINGS = ("settings.json", "settings.local.json")
 _VIEWERS = ("cat ", "head ", "tail ", "sed -n ", "grep ")
 _SIZES = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -84,6 +93,8 @@ HEARING = Hearing(
     turn_marks=('"user"', '"SessionStart"'),
     result_mark='"tool_use_id"',
 )
+
+revise = defaults.no_revision
 
 
 def traits() -> Traits:
@@ -254,38 +265,78 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
         return [entry for block in results for entry in _result_entries(block, row)]
     if row.get("isCompactSummary"):
         return [Entry(EntryKind.SUMMARY, text=_text_of(message, "content"))]
-    if row.get("isMeta"):
-        return []
-    return _prompt(_text_of(message, "content"), text_at(row, "origin", "kind"))
+    if plan := text_at(row, "planContent"):  # its origin need not be the user
+        return _handover(_text_of(message, "content"), plan)
+    return _prompt(message, "content") if _is_typed(row) else []
 
 
 def _result_entries(block: dict[str, Any], row: dict[str, Any]) -> list[Entry]:
     call_id, text = text_at(block, "tool_use_id"), _text_of(block, "content")
-    failed = block.get("is_error") is True
-    has_run = text_at(row, "permissionDecision", "decision") == "accept"
-    refused = failed and not has_run and text.startswith(_NOT_RUN)
+    failed, decision = block.get("is_error") is True, text_at(row, "permissionDecision", "decision")
+    # Older releases note no decision, so there the wording is all that tells.
+    refused = failed and (decision == "reject" if decision else text.startswith(_NOT_RUN))
     entries = [Entry(EntryKind.RESULT, text, call_id, failed=failed, refused=refused)]
-    words = text.partition("the user said:\n")[2] if refused and text.startswith(_REFUSED) else ""
-    if words and not words.startswith("The user wants to clarify"):  # the host's, for a button
+    if refused and (words := _refusal(text, row)):
         entries.append(Entry(EntryKind.REFUSAL, words, call_id))
-    if text.startswith(_ANSWERED):
-        given = object_at(row, "toolUseResult", "answers").items()
-        for question, answer in given or re.findall(_ANSWER, text.partition(": ")[2]):
-            entries.append(Entry(EntryKind.ANSWER, str(answer), call_id, question=question))
+    for question, *said in [] if failed else _answers(text, row):
+        if words := "\n".join(dict.fromkeys(filter(None, map(str.strip, said)))):
+            entries.append(Entry(EntryKind.ANSWER, words, call_id, question=question))
     return entries
 
 
-def _prompt(text: str, origin: str) -> list[Entry]:
-    if text.startswith("<command-message>"):
-        command, arguments = (
-            text.partition(f"<command-{tag}>")[2].rpartition(f"</command-{tag}>")[0]
-            for tag in ("name", "args")
-        )
-        text = f"{command} {arguments}".strip()
-    is_typed = text and origin in ("", "human") and not text.lstrip().startswith(_NOT_PROMPTS)
-    if is_typed and text.startswith(_HANDOVER):
-        return [Entry(EntryKind.PLAN, text=text.removeprefix(_HANDOVER).strip())]
-    return [Entry(EntryKind.PROMPT, text=text)] if is_typed else []
+def _refusal(text: str, row: dict[str, Any]) -> str:
+    if not (text_at(row, "permissionDecision", "source") or "user").startswith("user"):
+        return ""
+    if not text.startswith(_REFUSED):  # an editor's dialog passes the words on bare
+        return text.strip() if row.get("holdsPersonsWords") else ""
+    words = text.partition("he user said:\n")[2].partition("\n\nNote: The user's next message")[0]
+    is_button = words.startswith("The user wants to clarify")
+    return "" if is_button else _unwrapped(words).strip()
+
+
+def _answers(text: str, row: dict[str, Any]) -> list[tuple[str, ...]]:
+    """Return each question with its answer, and the note that the user added."""
+    if "toolUseResult" in row:
+        result = object_at(row, "toolUseResult")
+        answers, notes = object_at(result, "answers"), object_at(result, "annotations")
+        return [
+            (question, text_at(answers, question), text_at(notes, question, "notes"))
+            for question in {**answers, **notes}
+        ]
+    if not text.startswith(_ANSWERED):
+        return []
+    listed = re.sub(_ANSWERS_END, "", text[:_LONGEST_ANSWERS].partition(': "')[2])
+    pairs = re.split(r', "(?=[^"]*"=")', listed)
+    return [found.groups("") for pair in pairs if (found := re.fullmatch(_ANSWER, pair))]
+
+
+def _is_typed(row: dict[str, Any]) -> bool:
+    """A timer's row is not marked `isMeta` if its text is a slash command."""
+    is_timer = row.get("wakeupSource") or row.get("turnOrigin") == "scheduled"
+    is_hosts = row.get("isMeta") or row.get("promptSource") == "system"
+    return not (is_timer or is_hosts) and text_at(row, "origin", "kind") in ("", "human")
+
+
+def _prompt(holder: object, key: str) -> list[Entry]:
+    blocks = [text_at(holder, key), *(text_at(block, "text") for block in list_at(holder, key))]
+    text = "\n".join(filter(None, map(_unwrapped, blocks))).strip()
+    if text.startswith(("<command-message>", "<command-name>")):
+        command = text.partition("<command-name>")[2].partition("</command-name>")[0]
+        arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
+        if text.startswith("<command-message>") or (arguments and command in _SPOKEN_COMMANDS):
+            text = f"{command} {arguments}".strip()
+    if text.startswith(_HANDOVER):
+        return _handover(text)
+    return [Entry(EntryKind.PROMPT, text)] if text and not text.startswith(_NOT_PROMPTS) else []
+
+
+def _handover(text: str, plan: str = "") -> list[Entry]:
+    """The user's comment follows the host's last words, where the plan's author can't put one."""
+    body, ending, rest = text.rpartition(_HANDOVER_ENDS)
+    plan = plan or (body if ending else text).removeprefix(_HANDOVER)
+    comment = rest.partition(_PLAN_FEEDBACK)[2].strip() if ending else ""
+    entries = [Entry(EntryKind.PLAN, plan.strip()), Entry(EntryKind.PROMPT, comment)]
+    return [entry for entry in entries if entry.text]
 
 
 def _attached_entries(attachment: dict[str, Any]) -> list[Entry]:
@@ -296,7 +347,7 @@ def _attached_entries(attachment: dict[str, Any]) -> list[Entry]:
     if kind == "nested_memory":
         return [Entry(EntryKind.LOADED, text=text_at(attachment, "path"))]
     if kind == "queued_command" and attachment.get("commandMode") == "prompt":
-        return _prompt(_text_of(attachment, "prompt"), text_at(attachment, "origin", "kind"))
+        return _prompt(attachment, "prompt") if _is_typed(attachment) else []
     return []
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from context_refresh.events import MAIN, Event, Origin
 from context_refresh.hosts import claude, defaults
+from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall, Traits
 from context_refresh.parsers.fields import list_at, number_at, object_at, text_at
@@ -24,7 +26,18 @@ KINDS = {
     "PreCompact": "before_compact",
 }
 CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
-_NOTIFICATIONS = ("<subagent_notification>", "<turn_aborted>")
+_NOTIFICATIONS = (
+    *("<subagent_notification>", "<turn_aborted>"),
+    *("<hook_prompt ", "<codex_internal_context"),
+)
+_HANDOVER = "A previous agent produced the plan below"
+_EDITORS_CONTEXT, _REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+# The output of a call that has run opens with the host's own heading.
+_NOT_RUN = (
+    *("Command blocked by PreToolUse hook", "Tool call blocked by PreToolUse hook"),
+    'exec_command failed: CreateProcess { message: "Rejected(',
+    *("exec command rejected", "patch rejected"),
+)
 _ROLES = {"assistant": EntryKind.REPLY, "developer": EntryKind.INJECTED}
 _EXIT_CODES = ("Process exited with code ", "Exit code: ")
 _TOOL_NAMES = {
@@ -38,7 +51,7 @@ _TOOL_NAMES = {
 HEARING = Hearing(
     KINDS,
     defaults.heard_as(_TOOL_NAMES),
-    odd_prompts=_NOTIFICATIONS,
+    odd_prompts=(*_NOTIFICATIONS, _EDITORS_CONTEXT),
     waking_marks=('"compacted"',),
     reply_mark='"assistant"',
     size_mark='"last_token_usage"',
@@ -87,11 +100,18 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         kind,
         origin,
         source=text_at(payload, "source"),
-        prompt=text_at(payload, "prompt"),
+        prompt=_as_typed(text_at(payload, "prompt")),
         notifications=_NOTIFICATIONS,
+        handovers=(_HANDOVER,),
         calls=[_call(tool, given, text_at(payload, "tool_use_id"))] if tool else [],
         reply=text_at(payload, "last_assistant_message"),
     )
+
+
+def _as_typed(prompt: str) -> str:
+    """An editor puts its open files and the selection first."""
+    is_wrapped = prompt.lstrip().startswith(_EDITORS_CONTEXT)
+    return prompt.rpartition(_REQUEST)[2].strip() if is_wrapped else prompt
 
 
 def _call(name: str, given: dict[str, Any], call_id: str) -> ToolCall:
@@ -110,30 +130,64 @@ def _call(name: str, given: dict[str, Any], call_id: str) -> ToolCall:
 def read_row(row: dict[str, Any]) -> list[Entry]:
     item = object_at(row, "payload")
     if row.get("type") == "compacted":
-        return [Entry(EntryKind.COMPACTED)]
+        return [Entry(EntryKind.COMPACTED), Entry(EntryKind.SUMMARY, _kept(item))]
+    if row.get("type") == "retained_context" and item.get("type") == "verified_answer":
+        return _answers(item)
     if row.get("type") == "response_item":
         return _item_entries(item)
     if text_at(item, "item", "type") == "UserMessage":  # the user's role also has the host's text
-        return [Entry(EntryKind.PROMPT, text=_text_of(item["item"], "content"))]
+        return _prompt(_text_of(item["item"], "content"))
     if item.get("type") == "user_message":
-        return [Entry(EntryKind.PROMPT, text=text_at(item, "message"))]
+        return _prompt(text_at(item, "message"))
     response = str(number_at(item, "info", "total_token_usage", "total_tokens"))
     output = number_at(item, "info", "last_token_usage", "output_tokens")
     return defaults.usage(row, HEARING, response, output)
+
+
+def revise(entries: list[Entry], nearby: Nearby) -> list[Entry]:
+    """A call that the user declines has the same output as one that is interrupted."""
+    result = entries[0]
+    if result.kind is EntryKind.RESULT and "aborted by user" in result.text[:100]:
+        items = (object_at(row, "payload", "item") for row in nearby.before())
+        if any((it.get("id"), it.get("status")) == (result.id, "declined") for it in items):
+            return [result._replace(failed=True, refused=True)]
+    return entries
+
+
+def _kept(compaction: dict[str, Any]) -> str:
+    history = list_at(compaction, "replacement_history")
+    texts = [_text_of(item, "content") for item in history if text_at(item, "role") == "user"]
+    return "\n\n".join(filter(None, dict.fromkeys([*texts, text_at(compaction, "message")])))
+
+
+def _prompt(text: str) -> list[Entry]:
+    text = _as_typed(text)
+    if text.startswith(_HANDOVER):
+        return [Entry(EntryKind.PLAN, text.partition("\n\n")[2].strip())]
+    return [] if text.lstrip().startswith(_NOTIFICATIONS) else [Entry(EntryKind.PROMPT, text)]
+
+
+def _answers(item: dict[str, Any]) -> list[Entry]:
+    call_id = text_at(item, "call_id")
+    return [
+        Entry(EntryKind.ANSWER, words, call_id, question=text_at(pair, "question"))
+        for pair in list_at(item, "questions")
+        if (words := re.sub(r"(?m)^user_note: ", "", text_at(pair, "answer")))
+    ]
 
 
 def _item_entries(item: dict[str, Any]) -> list[Entry]:
     kind, call_id = item.get("type"), text_at(item, "call_id")
     if kind in ("function_call", "custom_tool_call"):
         given = defaults.arguments(item.get("arguments") or item.get("input"))
-        return [
-            Entry(EntryKind.CALL, id=call_id, call=_call(text_at(item, "name"), given, call_id))
-        ]
+        call = _call(text_at(item, "name"), given, call_id)
+        return [defaults.call_entry(call, "request_user_input")]
     if kind in ("function_call_output", "custom_tool_call_output"):
         text = _text_of(item, "output")
         codes = [text[:300].partition(words)[2][:1] for words in _EXIT_CODES]
-        failed = any(code not in ("", "0") for code in codes) or text.startswith("Command blocked")
-        return [Entry(EntryKind.RESULT, id=call_id, text=text, failed=failed)]
+        refused = text.startswith(_NOT_RUN)
+        failed = refused or any(code not in ("", "0") for code in codes)
+        return [Entry(EntryKind.RESULT, text, call_id, failed=failed, refused=refused)]
     said = _ROLES.get(text_at(item, "role"))
     return [Entry(said, text=_text_of(item, "content"))] if said else []
 

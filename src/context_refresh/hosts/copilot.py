@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import Any
 
 from context_refresh.events import MAIN, Event, Origin
 from context_refresh.hosts import defaults
+from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall, Traits
 from context_refresh.parsers.fields import number_at, object_at, text_at
@@ -42,9 +44,12 @@ _TOOL_NAMES = {
     "skill": "Skill",
     "task": "Agent",
 }
-_NOTIFICATIONS = ("<system_notification>", "<system_reminder>")
+_NOTIFICATIONS = ("<system_notification>", "<system_reminder>", "[Scheduled prompt #")
+_REFUSED = "The user rejected this tool call. User feedback: "
 _INVOKED = 'The user explicitly invoked the "/'
 _ROOM_AFTER_A_TOOL = 10_000
+_KEPT_PROMPTS, _LONGEST_KEPT = 10, 7_500  # as many, and as long, as were seen to be kept whole
+_FURTHEST_KEPT = 8 * 1024 * 1024
 
 HEARING = Hearing(
     {},
@@ -55,6 +60,7 @@ HEARING = Hearing(
     odd_prompts=(*_NOTIFICATIONS, _INVOKED),
     bulk_rows=('{"type":"model.', '{"type":"system.', '{"type":"hook.start"'),
     waking_marks=('"session.compaction_complete"',),
+    feedback_mark='"decision":"block"',
     reply_mark='"assistant.message"',
     size_mark='"conversation-agent"',
     size_fields=("data.usage.inputTokens",),
@@ -117,6 +123,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         source="startup" if source == "new" else source,
         prompt=prompt,
         notifications=_NOTIFICATIONS,
+        is_typed=not (kind == "prompt" and _is_feedback(prompt, Nearby(origin.transcript))),
         calls=[call] if tool else [],
     )
 
@@ -128,6 +135,18 @@ def _as_typed(prompt: str) -> str:
     command = prompt[len(_INVOKED) :].partition('"')[0]
     arguments = prompt.partition("\nARGUMENTS: ")[2].rpartition("\n</skill-context>")[0]
     return f"/{command} {arguments}".strip()
+
+
+def _is_feedback(prompt: str, nearby: Nearby) -> bool:
+    """A hook that keeps the agent from stopping has its reason sent as the user's message."""
+    for row in nearby.before():
+        if row.get("type") == "user.message" and not row.get("agentId"):
+            break
+        output = object_at(row, "data", "output") if row.get("type") == "hook.end" else {}
+        reason = text_at(output, "reason").strip() if output.get("decision") == "block" else ""
+        if reason and reason in prompt:
+            return True
+    return False
 
 
 def _call(name: str, raw: object, call_id: str = "") -> ToolCall:
@@ -158,15 +177,59 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
         return [Entry(EntryKind.REPLY, text=text)]
     if kind == "tool.execution_start":
         call = _call(text_at(data, "toolName"), data.get("arguments"), call_id)
-        return [Entry(EntryKind.CALL, id=call_id, call=call)]
+        return [defaults.call_entry(call, "ask_user")]
     if kind == "tool.execution_complete":
-        text = text_at(data, "result", "content") or text_at(data, "error", "message")
-        failed = not data.get("success") or number_at(data, "shellExecution", "exitCode") != 0
-        outcome = text.partition(" Additional guidance from postToolUse")[0]
-        return [Entry(EntryKind.RESULT, id=call_id, text=outcome, failed=failed)]
+        return _result_entries(data)
+    if kind == "human_response.recorded" and data.get("actor") == "human_response":
+        return _answers(object_at(data, "response"), call_id)
     if kind == "hook.end" and (text := text_at(data, "output", "additionalContext")):
         return [Entry(EntryKind.INJECTED, text=from_mark(text))]
     if kind == "session.compaction_complete" and data.get("success"):
-        return [Entry(EntryKind.COMPACTED)]
+        return [
+            Entry(EntryKind.COMPACTED),
+            Entry(EntryKind.SUMMARY, text_at(data, "summaryContent")),
+        ]
     output = number_at(data, "usage", "outputTokens")
     return defaults.usage(row, HEARING, text_at(row, "id"), output)
+
+
+def _result_entries(data: dict[str, Any]) -> list[Entry]:
+    text = text_at(data, "result", "content") or text_at(data, "error", "message")
+    text, call_id = (
+        text.partition(" Additional guidance from postToolUse")[0],
+        text_at(data, "toolCallId"),
+    )
+    failed = not data.get("success") or number_at(data, "shellExecution", "exitCode") != 0
+    refused = text_at(data, "error", "code") in ("denied", "rejected")
+    entries = [Entry(EntryKind.RESULT, text, call_id, failed=failed, refused=refused)]
+    if refused and text.startswith(_REFUSED):
+        entries.append(Entry(EntryKind.REFUSAL, text[len(_REFUSED) :], call_id))
+    return entries
+
+
+def _answers(response: dict[str, Any], call_id: str) -> list[Entry]:
+    """A question is a form. Where it has several fields, each one's title tells them apart."""
+    fields = object_at(response, "content") if response.get("responseKind") == "ask_user" else {}
+    entries = []
+    for name, value in fields.items():
+        title = text_at(response, "requestedSchema", "properties", name, "title") or name
+        question = text_at(response, "message") + (f" ({title})" if len(fields) > 1 else "")
+        words = ", ".join(map(str, value if isinstance(value, list) else [value]))
+        entries.append(Entry(EntryKind.ANSWER, words, call_id, question=question))
+    return [entry for entry in entries if entry.text]
+
+
+def revise(entries: list[Entry], nearby: Nearby) -> list[Entry]:
+    if entries[0].kind is EntryKind.COMPACTED:
+        kept = "\n\n".join([*_kept_prompts(nearby), entries[1].text])
+        return [entries[0], entries[1]._replace(text=kept)]
+    is_feedback = entries[0].kind is EntryKind.PROMPT and _is_feedback(entries[0].text, nearby)
+    return [] if is_feedback else entries
+
+
+def _kept_prompts(nearby: Nearby) -> list[str]:
+    """The host puts the latest prompts before its summary, though the row does not show them."""
+    rows = (row for row in nearby.before(_FURTHEST_KEPT) if not row.get("agentId"))
+    messages = (row for row in rows if row.get("type") == "user.message")
+    texts = [text_at(row, "data", "content") for row in islice(messages, _KEPT_PROMPTS)]
+    return [text for text in reversed(texts) if len(text) <= _LONGEST_KEPT]

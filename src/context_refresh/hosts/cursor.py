@@ -36,6 +36,7 @@ HEARING = Hearing(
 
 guest = defaults.no_guest
 read_row = defaults.no_entries
+revise = defaults.no_revision
 branch_point = defaults.no_branch_point
 write_task = defaults.no_task
 subagent_transcripts = defaults.no_subagent_transcripts

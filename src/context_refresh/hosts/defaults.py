@@ -10,6 +10,7 @@ from context_refresh import events
 from context_refresh.disk import pathnames
 from context_refresh.door import listening
 from context_refresh.events import MAIN, Event, How, Origin
+from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall
 from context_refresh.parsers.fields import list_at, read_json, text_at
@@ -98,6 +99,12 @@ def patch_call(patch: str, call_id: str = "") -> ToolCall:
     return ToolCall(name=name, input={"patch": patch}, id=call_id, paths=paths)
 
 
+def call_entry(call: ToolCall, asking_tool: str) -> Entry:
+    """Only here is a question renamed, so that a `before` pattern can name the host's tool."""
+    name = "AskUserQuestion" if call.name == asking_tool else call.name
+    return Entry(EntryKind.CALL, id=call.id, call=call._replace(name=name))
+
+
 def todo_input(given: dict[str, Any], key: str, text_key: str) -> dict[str, Any]:
     steps = list_at(given, key)
     return {
@@ -121,6 +128,10 @@ def no_task(payload: dict[str, Any], task: str, notice: str) -> dict[str, Any]:
 
 def no_entries(row: dict[str, Any]) -> list[Entry]:
     return []
+
+
+def no_revision(entries: list[Entry], nearby: Nearby) -> list[Entry]:
+    return entries
 
 
 def no_branch_point(row: dict[str, Any]) -> tuple[bytes, ...] | None:

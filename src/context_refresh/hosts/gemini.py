@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Any
 
 from context_refresh.disk import bare
 from context_refresh.door import listening
 from context_refresh.events import MAIN, Event, Origin
 from context_refresh.hosts import defaults
+from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall, Traits
 from context_refresh.parsers.fields import list_at, number_at, object_at, read_json, text_at
@@ -41,6 +45,13 @@ _TOOL_NAMES = {
     "write_todos": "TodoWrite",
 }
 _OURS = "<hook_context>"
+_BLOCKED = "Agent execution blocked: "
+_DENIED = "[Operation Cancelled] Reason: User denied execution"
+_NOT_RUN = (_DENIED, "Tool execution blocked: ", "Tool execution denied by policy")
+_PLAN_REFUSED, _FEEDBACK = "Plan rejected. ", "Plan rejected. User feedback: "
+_ENDED = ("success", "error", "cancelled")
+_SAID_ONCE = (EntryKind.PROMPT, EntryKind.RESULT, EntryKind.REFUSAL)
+_LONGEST_KEPT = 8 * 1024 * 1024  # of the history that a compression writes again
 _LONGEST_RESULT, _LEAST_ROOM = 39_900, 8_000
 
 HEARING = Hearing(
@@ -51,6 +62,7 @@ HEARING = Hearing(
     bulk_rows=('{"$set"', '{"$patch"'),
     waking_marks=("<state_snapshot>", '"$rewindTo"'),
     tail_mark='"invoke_agent"',
+    feedback_mark=f'"content":"{_BLOCKED}',
     reply_mark='"gemini"',
     size_mark='"tokens"',
     size_fields=("tokens.input",),
@@ -108,9 +120,32 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         origin,
         source=text_at(payload, "source"),
         prompt=prompt,
+        is_typed=not (prompt and _is_feedback(prompt, payload)),
         calls=[call] if tool else [],
         reply=text_at(payload, "prompt_response"),
     )
+
+
+def _is_feedback(prompt: str, payload: dict[str, Any]) -> bool:
+    """A hook that refuses the agent's reply has its reason sent as a prompt, after a warning.
+
+    The warning has the hook's message in place of the reason, if it gave one. A refused prompt
+    leaves the same warning, so then only the time tells.
+    """
+    for row in Nearby(text_at(payload, "transcript_path")).before():
+        if row.get("type") in ("user", "gemini"):
+            break
+        if (warning := text_at(row, "content")).startswith(_BLOCKED):
+            return warning[len(_BLOCKED) :].strip() == prompt.strip() or _is_at_once(row, payload)
+    return False
+
+
+def _is_at_once(*stamped: dict[str, Any]) -> bool:
+    try:
+        first, second = (datetime.fromisoformat(text_at(it, "timestamp")[:23]) for it in stamped)
+        return abs(second - first) < timedelta(seconds=1)
+    except (ValueError, TypeError):
+        return False
 
 
 def _room_after(tool: str, payload: dict[str, Any]) -> int:
@@ -168,39 +203,94 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
     # A response is written again when its calls are scheduled, and again as they end.
     if calls := list_at(row, "toolCalls"):
         if any(text_at(call, "status") != "scheduled" for call in calls):
-            return []
+            return _ended_calls(calls)
         made = [_call(text_at(c, "name"), object_at(c, "args"), text_at(c, "id")) for c in calls]
-        return [Entry(EntryKind.CALL, id=call.id, call=call) for call in made]
+        return [defaults.call_entry(call, "ask_user") for call in made]
     entries = [Entry(EntryKind.REPLY, text=text)] if (text := text_at(row, "content")) else []
     output = number_at(row, "tokens", "output")
     return entries + defaults.usage(row, HEARING, text_at(row, "id"), output)
 
 
+def _ended_calls(calls: list[Any]) -> list[Entry]:
+    """Only this row has an answer beside its question, or a result if all calls were refused."""
+    statuses = {text_at(call, "status") for call in calls}
+    entries: list[Entry] = []
+    for call in calls if statuses.issubset(_ENDED) else ():
+        for part in list_at(call, "result"):
+            answer = object_at(part, "functionResponse")
+            if answer and statuses == {"cancelled"}:
+                entries += _result_entries(answer)
+            elif text_at(call, "name") == "ask_user":
+                entries += _answers(call, text_at(answer, "response", "output"))
+    return entries
+
+
+def _answers(call: object, output: str) -> Iterator[Entry]:
+    given = defaults.arguments(output.partition(f"\n\n{_OURS}")[0])
+    for number, asked in enumerate(list_at(call, "args", "questions")):
+        if words := text_at(given, "answers", str(number)):
+            question = text_at(asked, "question")
+            yield Entry(EntryKind.ANSWER, words, text_at(call, "id"), question=question)
+
+
+def _result_entries(answer: dict[str, Any]) -> Iterator[Entry]:
+    call_id, error = text_at(answer, "id"), text_at(answer, "response", "error")
+    text = (error or text_at(answer, "response", "output")).partition(_OURS)[0]
+    is_plan_refused = answer.get("name") == "exit_plan_mode" and text.startswith(_PLAN_REFUSED)
+    refused = is_plan_refused or error.startswith(_NOT_RUN)
+    failed = refused or bool(error) or "\nExit Code: " in text
+    yield Entry(EntryKind.RESULT, text, call_id, failed=failed, refused=refused)
+    if is_plan_refused and text.startswith(_FEEDBACK):
+        words = text[len(_FEEDBACK) :].rpartition("\n\nThe plan is stored at: ")[0]
+        yield Entry(EntryKind.REFUSAL, words, call_id)
+
+
+def _typed(row: dict[str, Any], texts: list[str]) -> str:
+    shown = list_at(row, "displayContent")
+    typed = text_at(shown[0], "text") if shown else texts[0]  # later parts are attached files
+    # A hook's feedback is shown as the prompt that began the turn. Commands and files differ too.
+    is_feedback = not (typed.startswith("/") or "@" in typed or typed.strip() in "".join(texts))
+    return (
+        "" if is_feedback or typed.startswith((_OURS, "<session_context>", "System: ")) else typed
+    )
+
+
 def _user_entries(row: dict[str, Any]) -> list[Entry]:
     parts = list_at(row, "content")
     texts = [text_at(part, "text") for part in parts] or [text_at(row, "content")]
-    shown = list_at(row, "displayContent")
-    if "<state_snapshot>" in texts[0] and not shown:
-        return [Entry(EntryKind.COMPACTED)]
-    typed = text_at(shown[0], "text") if shown else texts[0]  # later parts are attached files
-    is_typed = typed and not typed.startswith((_OURS, "<session_context>", "System: "))
-    entries = [Entry(EntryKind.PROMPT, text=typed)] if is_typed else []
+    if "<state_snapshot>" in texts[0] and not list_at(row, "displayContent"):
+        return [Entry(EntryKind.COMPACTED), Entry(EntryKind.SUMMARY, texts[0])]
+    entries = [Entry(EntryKind.PROMPT, typed)] if (typed := _typed(row, texts)) else []
     for part in parts:
         if answer := object_at(part, "functionResponse"):
-            error = text_at(answer, "response", "error")
-            text = error or text_at(answer, "response", "output")
-            outcome = text.partition(_OURS)[0]
-            failed = bool(error) or "\nExit Code: " in outcome
-            entries.append(
-                Entry(EntryKind.RESULT, id=text_at(answer, "id"), text=outcome, failed=failed)
+            entries += _result_entries(answer)
+            texts.append(
+                text_at(answer, "response", "error") or text_at(answer, "response", "output")
             )
-            texts.append(text)
     for text in texts:
         for block in text.split(_OURS)[1:]:  # the texts of several hooks share one block
             entries.append(Entry(EntryKind.INJECTED, text=from_mark(block)))
         for attached in text.split("--- Context from: ")[1:]:
             entries.append(Entry(EntryKind.LOADED, text=attached.partition(" ---\n")[0]))
     return entries
+
+
+def revise(entries: list[Entry], nearby: Nearby) -> list[Entry]:
+    """A compression writes the history that it keeps again, under new ids, after its summary."""
+    if entries[0].kind is EntryKind.COMPACTED:
+        kept = (it for row in _in_one_go(nearby.after(_LONGEST_KEPT)) for it in read_row(row))
+        texts = [entries[1].text, *(it.text for it in kept if it.kind is EntryKind.PROMPT)]
+        return [entries[0], entries[1]._replace(text="\n\n".join(texts))]
+    if any(entry.kind in _SAID_ONCE for entry in entries):
+        earlier = (it for row in _in_one_go(nearby.before(_LONGEST_KEPT)) for it in read_row(row))
+        if any(entry.kind is EntryKind.COMPACTED for entry in earlier):
+            return [entry for entry in entries if entry.kind not in _SAID_ONCE]
+    return entries
+
+
+def _in_one_go(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Each write of the host's ends with a row that is no message."""
+    return takewhile(lambda row: isinstance(row.get("content"), list), rows)
 
 
 def branch_point(row: dict[str, Any]) -> tuple[bytes, ...] | None:

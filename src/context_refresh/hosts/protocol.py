@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Optional, Protocol, Union
 
 from context_refresh.events import Event
+from context_refresh.hosts.nearby import Nearby
 from context_refresh.model import Entry, Traits
 
 Output = Union[dict[str, Any], list[dict[str, Any]]]  # a list is printed an object a line
@@ -32,6 +33,7 @@ class Hearing(NamedTuple):
     bulk_rows: Sequence[str] = ()  # how the rows start that are not worth parsing
     waking_marks: Sequence[str] = ()  # of a compaction or a rewind
     tail_mark: str = ""  # near the transcript's end, it puts in doubt whose event this is
+    feedback_mark: str = ""  # near the transcript's end, it puts in doubt who wrote a prompt
     reply_mark: str = ""
     size_mark: str = ""
     size_fields: Sequence[str] = ()  # add up to a request's size
@@ -64,6 +66,9 @@ class Host(Protocol):
 
     def read_row(self, row: dict[str, Any]) -> list[Entry]:
         """Translate one transcript row."""
+
+    def revise(self, entries: list[Entry], nearby: Nearby) -> list[Entry]:
+        """Correct one row's entries by what the rows around it show."""
 
     def branch_point(self, row: dict[str, Any]) -> Optional[tuple[bytes, ...]]:
         """For a row that can follow a rewind, return spellings of its parent row's id field."""

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import BinaryIO
 
 from context_refresh.disk import bare
+from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Host
 from context_refresh.model import Entry, EntryKind
 from context_refresh.parsers.fields import read_json, text_at
@@ -74,6 +75,8 @@ class Transcript:
         except ValueError:
             return []
         entries = self.host.read_row(row)
+        if entries:
+            entries = self.host.revise(entries, Nearby(self.path, start, self.offset))
         parent = self.host.branch_point(row)
         if parent is not None and start:
             back_to = self._end_of_row_with(parent, start) if parent else 0
