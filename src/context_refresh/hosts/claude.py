@@ -265,8 +265,8 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
         return [entry for block in results for entry in _result_entries(block, row)]
     if row.get("isCompactSummary"):
         return [Entry(EntryKind.SUMMARY, text=_text_of(message, "content"))]
-    if plan := text_at(row, "planContent"):  # its origin need not be the user
-        return _handover(_text_of(message, "content"), plan)
+    if "planContent" in row:  # its origin is not the user
+        return _plan(text_at(row, "planContent"), text_at(row, "planFeedback"))
     return _prompt(message, "content") if _is_typed(row) else []
 
 
@@ -287,6 +287,8 @@ def _result_entries(block: dict[str, Any], row: dict[str, Any]) -> list[Entry]:
 def _refusal(text: str, row: dict[str, Any]) -> str:
     if not (text_at(row, "permissionDecision", "source") or "user").startswith("user"):
         return ""
+    if words := text_at(row, "userFeedback") if row.get("feedbackTyped") else "":
+        return words.strip()
     if not text.startswith(_REFUSED):  # an editor's dialog passes the words on bare
         return text.strip() if row.get("holdsPersonsWords") else ""
     words = text.partition("he user said:\n")[2].partition("\n\nNote: The user's next message")[0]
@@ -330,12 +332,15 @@ def _prompt(holder: object, key: str) -> list[Entry]:
     return [Entry(EntryKind.PROMPT, text)] if text and not text.startswith(_NOT_PROMPTS) else []
 
 
-def _handover(text: str, plan: str = "") -> list[Entry]:
+def _handover(text: str) -> list[Entry]:
     """The user's comment follows the host's last words, where the plan's author can't put one."""
     body, ending, rest = text.rpartition(_HANDOVER_ENDS)
-    plan = plan or (body if ending else text).removeprefix(_HANDOVER)
-    comment = rest.partition(_PLAN_FEEDBACK)[2].strip() if ending else ""
-    entries = [Entry(EntryKind.PLAN, plan.strip()), Entry(EntryKind.PROMPT, comment)]
+    comment = rest.partition(_PLAN_FEEDBACK)[2] if ending else ""
+    return _plan((body if ending else text).removeprefix(_HANDOVER), comment)
+
+
+def _plan(plan: str, comment: str) -> list[Entry]:
+    entries = [Entry(EntryKind.PLAN, plan.strip()), Entry(EntryKind.PROMPT, comment.strip())]
     return [entry for entry in entries if entry.text]
 
 

@@ -30,7 +30,7 @@ _NOTIFICATIONS = (
     *("<subagent_notification>", "<turn_aborted>"),
     *("<hook_prompt ", "<codex_internal_context"),
 )
-_HANDOVER = "A previous agent produced the plan below"
+_HANDOVER = r"Read the approved plan at .*approved-plan\.md and implement it\."
 _EDITORS_CONTEXT, _REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
 # The output of a call that has run opens with the host's own heading.
 _NOT_RUN = (
@@ -102,7 +102,6 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         source=text_at(payload, "source"),
         prompt=_as_typed(text_at(payload, "prompt")),
         notifications=_NOTIFICATIONS,
-        handovers=(_HANDOVER,),
         calls=[_call(tool, given, text_at(payload, "tool_use_id"))] if tool else [],
         reply=text_at(payload, "last_assistant_message"),
     )
@@ -162,8 +161,8 @@ def _kept(compaction: dict[str, Any]) -> str:
 
 def _prompt(text: str) -> list[Entry]:
     text = _as_typed(text)
-    if text.startswith(_HANDOVER):
-        return [Entry(EntryKind.PLAN, text.partition("\n\n")[2].strip())]
+    if re.fullmatch(_HANDOVER, text):
+        return [Entry(EntryKind.PLAN, text)]
     return [] if text.lstrip().startswith(_NOTIFICATIONS) else [Entry(EntryKind.PROMPT, text)]
 
 

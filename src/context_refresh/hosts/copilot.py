@@ -44,7 +44,11 @@ _TOOL_NAMES = {
     "skill": "Skill",
     "task": "Agent",
 }
-_NOTIFICATIONS = ("<system_notification>", "<system_reminder>", "[Scheduled prompt #")
+_NOTIFICATIONS = (
+    *("<system_notification>", "<system_reminder>", "[Scheduled prompt #"),
+    "You have not yet marked the task as complete using the task_complete tool",  # autopilot
+)
+_PLANNING = "[[PLAN]] "
 _REFUSED = "The user rejected this tool call. User feedback: "
 _INVOKED = 'The user explicitly invoked the "/'
 _ROOM_AFTER_A_TOOL = 10_000
@@ -57,7 +61,7 @@ HEARING = Hearing(
     tool_key="toolName",
     input_key="toolArgs",
     reply_key="",
-    odd_prompts=(*_NOTIFICATIONS, _INVOKED),
+    odd_prompts=(*_NOTIFICATIONS, _INVOKED, _PLANNING),
     bulk_rows=('{"type":"model.', '{"type":"system.', '{"type":"hook.start"'),
     waking_marks=('"session.compaction_complete"',),
     feedback_mark='"decision":"block"',
@@ -129,7 +133,9 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
 
 
 def _as_typed(prompt: str) -> str:
-    """A slash command reaches the hook already expanded into its skill."""
+    """A slash command reaches the hook as its skill, and in plan mode a prompt has a preface."""
+    if prompt.startswith(_PLANNING):
+        return prompt.partition("\n\nMy request: ")[2] or prompt[len(_PLANNING) :]
     if not prompt.startswith(_INVOKED):
         return prompt
     command = prompt[len(_INVOKED) :].partition('"')[0]
@@ -195,10 +201,8 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
 
 def _result_entries(data: dict[str, Any]) -> list[Entry]:
     text = text_at(data, "result", "content") or text_at(data, "error", "message")
-    text, call_id = (
-        text.partition(" Additional guidance from postToolUse")[0],
-        text_at(data, "toolCallId"),
-    )
+    text = text.partition(" Additional guidance from postToolUse")[0]
+    call_id = text_at(data, "toolCallId")
     failed = not data.get("success") or number_at(data, "shellExecution", "exitCode") != 0
     refused = text_at(data, "error", "code") in ("denied", "rejected")
     entries = [Entry(EntryKind.RESULT, text, call_id, failed=failed, refused=refused)]
@@ -223,8 +227,23 @@ def revise(entries: list[Entry], nearby: Nearby) -> list[Entry]:
     if entries[0].kind is EntryKind.COMPACTED:
         kept = "\n\n".join([*_kept_prompts(nearby), entries[1].text])
         return [entries[0], entries[1]._replace(text=kept)]
+    if entries[0].kind is EntryKind.RESULT and entries[0].text.startswith("Plan not approved"):
+        return _refused_plan(entries[0], nearby) or entries
     is_feedback = entries[0].kind is EntryKind.PROMPT and _is_feedback(entries[0].text, nearby)
     return [] if is_feedback else entries
+
+
+def _refused_plan(result: Entry, nearby: Nearby) -> list[Entry]:
+    """The call counts as a success. An earlier row has the user's verdict."""
+    for row in nearby.before():
+        verdict = object_at(row, "data", "response")
+        if text_at(row, "data", "toolCallId") == result.id and verdict.get("approved") is False:
+            refusal = Entry(EntryKind.REFUSAL, text_at(verdict, "feedback"), result.id)
+            return [
+                result._replace(failed=True, refused=True),
+                *([refusal] if refusal.text else []),
+            ]
+    return []
 
 
 def _kept_prompts(nearby: Nearby) -> list[str]:

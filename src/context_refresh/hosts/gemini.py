@@ -250,9 +250,8 @@ def _typed(row: dict[str, Any], texts: list[str]) -> str:
     typed = text_at(shown[0], "text") if shown else texts[0]  # later parts are attached files
     # A hook's feedback is shown as the prompt that began the turn. Commands and files differ too.
     is_feedback = not (typed.startswith("/") or "@" in typed or typed.strip() in "".join(texts))
-    return (
-        "" if is_feedback or typed.startswith((_OURS, "<session_context>", "System: ")) else typed
-    )
+    is_hosts = typed.startswith((_OURS, "<session_context>", "System: "))
+    return "" if is_feedback or is_hosts else typed
 
 
 def _user_entries(row: dict[str, Any]) -> list[Entry]:
