@@ -147,9 +147,9 @@ class Terminal:
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         self.wait("the input box", self.is_ready)
-        self._wait_for_quiet()
+        self.wait_for_quiet()
 
-    def _wait_for_quiet(self):
+    def wait_for_quiet(self):
         """A host that is still loading may take a prompt twice, or not at all."""
         deadline, size = time.monotonic() + 10, -1
         while size != len(self.output) and time.monotonic() < deadline:

@@ -64,7 +64,8 @@ COMMON = [
     actions("change", CHANGES, range(len(CONFIGS))),
 ]
 CLAUDES = [
-    actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"], MOVES)
+    actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"], MOVES),
+    actions("claude", ["timer", "listed"]),
 ]
 
 
@@ -207,6 +208,10 @@ class ClaudePlay:
         elif what in ("cd", "worktree"):
             there = self.chat.folder / ("db" if what == "cd" else "wt")
             self.chat.cwd = there if self.chat.cwd == self.chat.folder else self.chat.folder
+        elif what == "timer":
+            self.chat.tool("CronCreate", prompt=QUIET[0])
+        elif what == "listed":
+            self.main.event("Stop", session_crons=[{"prompt": QUIET[1]}])
         elif what == "todo":
             self.pair.edits += 1
             self.chat.tool("TaskUpdate", taskId=self.pair.edits, status="in_progress")
