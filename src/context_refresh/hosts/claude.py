@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from contextlib import suppress
 from typing import Any
 
-from context_refresh.disk import bare, fileio, places
+from context_refresh.disk import fileio, pathnames, places
 from context_refresh.events import MAIN, Event, Origin
+from context_refresh.hosts import claude_speech as speech
 from context_refresh.hosts import cursor, defaults
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall, Traits
@@ -36,42 +36,8 @@ _TOOL_NAMES = {
     "PowerShell": "Bash",
     "Monitor": "Bash",  # it runs a command, and reports each line of its output
 }
-_NOTIFICATIONS = (
-    *("<task-notification>", "<system-reminder>", "<channel source="),
-    *("<teammate-message", "<agent-message", "<cross-session-message"),
-    *("Another Claude session sent a message", "A peer session sent a message"),
-    *("The coordinator sent a message", "Activity was observed in the bound conversation"),
-    # What the host makes of some timers, in place of their text.
-    *("# Autonomous loop ", "# /loop tick", "<<autonomous-loop", "<<loop.md"),
-    *("[SCHEDULED TASK - ", "The following one-shot scheduled task"),
-)
-_NOT_PROMPTS = (
-    *_NOTIFICATIONS,
-    *("<local-command-", "<command-name>", "<bash-"),
-    *("[Request interrupted", "Operation stopped by hook"),
-)
-# What the host or an editor puts beside the user's words.
-_WRAPPERS = (
-    *("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"),
-    *("browser_instruction", "terminal", "browser"),
-)
-_WRAPPER = re.compile(rf'\s*<({"|".join(_WRAPPERS)})(?:>| name="| tabGroupId=")')
+_FAILURES = ("<tool_use_error>", *speech.NOT_RUN)
 _LONGEST_TIMER_FILE = 1024 * 1024
-_HANDOVER = "Implement the following plan:"
-_HANDOVER_ENDS = "\n\nIf you need specific details from before exiting plan mode"
-_PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
-# Of the commands that the host runs itself, these take words that are meant for the model.
-_SPOKEN_COMMANDS = ("/compact", "/goal", "/plan")
-_REFUSED = ("The user doesn't want", "Permission for this tool use was denied")
-_NOT_RUN = ("PreToolUse:", *_REFUSED, "Permission to use ", "Permission for this ")
-_FAILURES = ("<tool_use_error>", *_NOT_RUN)
-_ANSWERED = (
-    *("User has answered your questions: ", "Your questions have been answered: "),
-    "The user answered: ",
-)
-_ANSWERS_END = r"(?s)\. (?:You can now continue|Read the answers carefully)[^\"]{0,300}$"
-_ANSWER = r'(?s)(.*?)"="(.*?)"(?: selected \w+:.*?)?(?: (?:user )?notes: (.*))?'
-_LONGEST_ANSWERS = 20_000
 _SETTINGS = ("settings.json", "settings.local.json")
 _VIEWERS = ("cat ", "head ", "tail ", "sed -n ", "grep ")
 _SIZES = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -80,7 +46,7 @@ HEARING = Hearing(
     KINDS,
     _TOOL_NAMES,
     batch_key="tool_calls",
-    odd_prompts=(*_NOTIFICATIONS, *(f"<{tag}" for tag in _WRAPPERS)),
+    odd_prompts=(*speech.NOTIFICATIONS, *(f"<{tag}" for tag in speech.WRAPPERS)),
     timer_key="session_crons",
     timer_tools=("CronCreate", "ScheduleWakeup"),
     timer_file=".claude/scheduled_tasks.json",
@@ -149,14 +115,14 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         timers=_timers(payload, calls if kind == "after_tools" else [], folder),
     )
     prompt = text_at(payload, "prompt")
-    words = _unwrapped(prompt)
+    words = speech.unwrapped(prompt)
     return defaults.event_of(
         kind,
         origin,
         source=text_at(payload, "source"),
         prompt=words,
-        notifications=_NOTIFICATIONS,
-        handovers=(_HANDOVER,),
+        notifications=speech.NOTIFICATIONS,
+        handovers=(speech.HANDOVER,),
         is_typed=bool(words) or not prompt,
         calls=calls,
         reply=text_at(payload, "last_assistant_message"),
@@ -169,23 +135,11 @@ def _timers(payload: dict[str, Any], calls: list[ToolCall], folder: str) -> list
     timers = [call.input for call in calls if call.name in HEARING.timer_tools and not call.failed]
     timers += list_at(payload, HEARING.timer_key)
     path = f"{folder}/{HEARING.timer_file}"
-    with suppress(OSError, ValueError), open(bare.open_file(path), "rb") as file:
-        timers += list_at(read_json(file.read(_LONGEST_TIMER_FILE)), "tasks")
-    return [_unwrapped(text_at(timer, "prompt")) for timer in timers]
-
-
-def _unwrapped(text: str) -> str:
-    """Return the text less the blocks that open it, and the reminders that close it."""
-    while opening := _WRAPPER.match(text):
-        # The host escapes its own tag inside a reminder. What an editor quotes may hold any tag.
-        cut = text.partition if opening[1] == "system-reminder" else text.rpartition
-        _, closing, rest = cut(f"</{opening[1]}>")
-        if not closing:
-            break
-        text = rest.lstrip()
-    while text.rstrip().endswith("</system-reminder>") and "\n<system-reminder>" in text:
-        text = text.rpartition("\n<system-reminder>")[0].rstrip()
-    return text
+    with suppress(OSError, ValueError):
+        # A repository's link must not lead out of it.
+        if os.path.lexists(path) and pathnames.within(*map(pathnames.resolve, (path, folder))):
+            timers += list_at(read_json(fileio.read_bytes(path, _LONGEST_TIMER_FILE)), "tasks")
+    return [speech.unwrapped(text_at(timer, "prompt")) for timer in timers]
 
 
 def _finished_call(call: object) -> ToolCall:
@@ -266,82 +220,22 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
     if row.get("isCompactSummary"):
         return [Entry(EntryKind.SUMMARY, text=_text_of(message, "content"))]
     if "planContent" in row:  # its origin is not the user
-        return _plan(text_at(row, "planContent"), text_at(row, "planFeedback"))
-    return _prompt(message, "content") if _is_typed(row) else []
+        return speech.plan_entries(text_at(row, "planContent"), text_at(row, "planFeedback"))
+    return speech.prompt_entries(message, "content") if speech.is_typed(row) else []
 
 
 def _result_entries(block: dict[str, Any], row: dict[str, Any]) -> list[Entry]:
     call_id, text = text_at(block, "tool_use_id"), _text_of(block, "content")
     failed, decision = block.get("is_error") is True, text_at(row, "permissionDecision", "decision")
     # Older releases note no decision, so there the wording is all that tells.
-    refused = failed and (decision == "reject" if decision else text.startswith(_NOT_RUN))
+    refused = failed and (decision == "reject" if decision else text.startswith(speech.NOT_RUN))
     entries = [Entry(EntryKind.RESULT, text, call_id, failed=failed, refused=refused)]
-    if refused and (words := _refusal(text, row)):
+    if refused and (words := speech.refusal_in(text, row)):
         entries.append(Entry(EntryKind.REFUSAL, words, call_id))
-    for question, *said in [] if failed else _answers(text, row):
+    for question, *said in [] if failed else speech.answers_in(text, row):
         if words := "\n".join(dict.fromkeys(filter(None, map(str.strip, said)))):
             entries.append(Entry(EntryKind.ANSWER, words, call_id, question=question))
     return entries
-
-
-def _refusal(text: str, row: dict[str, Any]) -> str:
-    if not (text_at(row, "permissionDecision", "source") or "user").startswith("user"):
-        return ""
-    if words := text_at(row, "userFeedback") if row.get("feedbackTyped") else "":
-        return words.strip()
-    if not text.startswith(_REFUSED):  # an editor's dialog passes the words on bare
-        return text.strip() if row.get("holdsPersonsWords") else ""
-    words = text.partition("he user said:\n")[2].partition("\n\nNote: The user's next message")[0]
-    is_button = words.startswith("The user wants to clarify")
-    return "" if is_button else _unwrapped(words).strip()
-
-
-def _answers(text: str, row: dict[str, Any]) -> list[tuple[str, ...]]:
-    """Return each question with its answer, and the note that the user added."""
-    if "toolUseResult" in row:
-        result = object_at(row, "toolUseResult")
-        answers, notes = object_at(result, "answers"), object_at(result, "annotations")
-        return [
-            (question, text_at(answers, question), text_at(notes, question, "notes"))
-            for question in {**answers, **notes}
-        ]
-    if not text.startswith(_ANSWERED):
-        return []
-    listed = re.sub(_ANSWERS_END, "", text[:_LONGEST_ANSWERS].partition(': "')[2])
-    pairs = re.split(r', "(?=[^"]*"=")', listed)
-    return [found.groups("") for pair in pairs if (found := re.fullmatch(_ANSWER, pair))]
-
-
-def _is_typed(row: dict[str, Any]) -> bool:
-    """A timer's row is not marked `isMeta` if its text is a slash command."""
-    is_timer = row.get("wakeupSource") or row.get("turnOrigin") == "scheduled"
-    is_hosts = row.get("isMeta") or row.get("promptSource") == "system"
-    return not (is_timer or is_hosts) and text_at(row, "origin", "kind") in ("", "human")
-
-
-def _prompt(holder: object, key: str) -> list[Entry]:
-    blocks = [text_at(holder, key), *(text_at(block, "text") for block in list_at(holder, key))]
-    text = "\n".join(filter(None, map(_unwrapped, blocks))).strip()
-    if text.startswith(("<command-message>", "<command-name>")):
-        command = text.partition("<command-name>")[2].partition("</command-name>")[0]
-        arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
-        if text.startswith("<command-message>") or (arguments and command in _SPOKEN_COMMANDS):
-            text = f"{command} {arguments}".strip()
-    if text.startswith(_HANDOVER):
-        return _handover(text)
-    return [Entry(EntryKind.PROMPT, text)] if text and not text.startswith(_NOT_PROMPTS) else []
-
-
-def _handover(text: str) -> list[Entry]:
-    """The user's comment follows the host's last words, where the plan's author can't put one."""
-    body, ending, rest = text.rpartition(_HANDOVER_ENDS)
-    comment = rest.partition(_PLAN_FEEDBACK)[2] if ending else ""
-    return _plan((body if ending else text).removeprefix(_HANDOVER), comment)
-
-
-def _plan(plan: str, comment: str) -> list[Entry]:
-    entries = [Entry(EntryKind.PLAN, plan.strip()), Entry(EntryKind.PROMPT, comment.strip())]
-    return [entry for entry in entries if entry.text]
 
 
 def _attached_entries(attachment: dict[str, Any]) -> list[Entry]:
@@ -352,7 +246,7 @@ def _attached_entries(attachment: dict[str, Any]) -> list[Entry]:
     if kind == "nested_memory":
         return [Entry(EntryKind.LOADED, text=text_at(attachment, "path"))]
     if kind == "queued_command" and attachment.get("commandMode") == "prompt":
-        return _prompt(attachment, "prompt") if _is_typed(attachment) else []
+        return speech.prompt_entries(attachment, "prompt") if speech.is_typed(attachment) else []
     return []
 
 

@@ -56,7 +56,7 @@ class WorkingMemory(Source):
         facts, event, is_on = moment.facts, moment.facts.event, self.site.settings.memory_enabled
         switched = self._switch(is_on, event, moment.ledger)
         progress = Progress(**switched.notes or {})
-        text = event.text if isinstance(event, Prompt) else ""
+        text = event.own_words if isinstance(event, Prompt) else ""
         if cues.may_hold_decision(text):
             progress = progress._replace(capture_due=1)
         commands = [command for command in facts.request.commands if command.name in _COMMANDS]
