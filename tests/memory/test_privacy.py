@@ -90,6 +90,68 @@ def test_one_conversation_with_memory_off_hides_nothing_of_another(project, chat
     assert AFTER in reboot_and_fork(chat).compact().to_model
 
 
+def test_a_resumed_conversation_loses_nothing_to_anothers_time_off(project, chat):
+    project.configure("private/.claude/config.json", memory={"enabled": False})
+    silent = Timed(project, project.root / "private")
+    silent.start("startup")
+    chat.prompt(AFTER)
+    silent.prompt(SECRET)
+    assert AFTER in reboot(chat).compact().to_model
+
+
+@UPSETS
+def test_a_forgotten_task_stays_forgotten_however_often_it_was_listed(project, chat, stored, upset):
+    for status in ("pending", "in_progress"):
+        chat.tool("TodoWrite", todos=[{"content": "Buy the walrus", "status": status}])
+    assert project.cli("memory", "forget", "walrus").returncode == 0
+    assert BEFORE in upset(chat).compact().to_model
+    assert b"walrus" not in stored()
+
+
+def test_forgetting_a_short_line_spares_the_lines_that_have_its_words(project, chat):
+    said = ["there is no way we touch prod", "no", "fix tests", "fix tests and ship"]
+    for prompt in said:
+        chat.prompt(prompt)
+    for line in project.json("memory", "show")["record"][2:4]:
+        project.cli("memory", "forget", line["id"])
+    assert project.json("memory", "show")["instructions"] == [BEFORE, said[0], said[3]]
+
+
+def test_forgetting_reaches_a_sentence_that_a_summary_cut_short(project, chat, stored):
+    project.configure(memory={"maxShortTermItems": 1})
+    chat.prompt(f"{'Add paging to the long list. ' * 3}Add more paging. Walrus buys us on Friday.")
+    chat.prompts(2)
+    assert "Forgotten" in project.cli("memory", "forget", "friday").stdout
+    assert b"walrus" not in stored()
+
+
+def test_an_export_takes_what_is_withheld_along(project, chat, tmp_path):
+    project.configure(memory={"enabled": False})
+    chat.prompt(SECRET)
+    project.configure()
+    moved = Project(tmp_path, "moved")
+    for _ in range(2):
+        moved.cli("memory", "import", "-", stdin=project.cli("memory", "export").stdout)
+    chat.project, chat.folder, chat.cwd = moved, moved.root, moved.root
+    sent = reboot(chat).compact().to_model
+    assert (BEFORE in sent, "walrus" in sent) == (True, False)
+
+
+@pytest.mark.parametrize("line", ['{"format":1,"tim', '{"format":2,"time":""}', '{"off":[]}'])
+def test_a_damaged_line_withholds_all_history_and_is_reported(project, chat, line):
+    project.rule("db.md", "Migrations are reversible.")
+    next(project.data.glob("*.sqlite")).with_suffix(".withheld").write_text(line)
+    child = reboot_and_fork(chat)
+    child.prompt(AFTER)
+    answer = child.compact()
+    assert [text in answer.to_model for text in ("reversible", BEFORE, AFTER)] == [
+        True,
+        False,
+        True,
+    ]
+    assert "damaged or newer" in answer.shown
+
+
 def test_the_commands_need_no_state(project, chat, stored, tmp_path):
     elsewhere = {"CONTEXT_REFRESH_STATE_DIR": str(tmp_path / "elsewhere")}
     chat.prompt(AFTER)

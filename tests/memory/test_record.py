@@ -83,6 +83,40 @@ def test_a_short_line_returns_alone_only_if_it_says_something(chat, words, lines
     assert len(lines_in(chat.compact().to_model)) == lines
 
 
+def test_an_order_that_only_follows_a_line_brings_what_follows_it(chat):
+    said = ["add CSV export", "add a date filter", "use tabs for indentation", "hm, make it spaces"]
+    say(chat, *said)
+    compact(chat, "\n".join(said[1:]))
+    assert lines_in(chat.prompt().to_model) == said
+
+
+def test_a_long_correction_is_never_cut_to_nothing(chat):
+    correction = "やはりタブではなく空白を四つ使うことにしましたので" * 6
+    say(chat, *chatter(50), "必ずタブを使ってください", correction, *chatter(50, 50))
+    assert correction[:15] in chat.subagent().opening.to_model
+
+
+def test_a_decision_takes_the_next_lines_into_later_conversations(project, chat):
+    say(chat, "Let's use Redis for sessions.", "actually no, Postgres")
+    chat.event("SessionEnd")
+    assert (
+        "actually no, Postgres"
+        in project.start_chat().prompt("/context-refresh:recall redis").shown
+    )
+
+
+def test_a_secret_given_as_an_answer_is_masked(chat):
+    for question, answer in (
+        ("What is the database password?", "Tr0ub4dor&3x"),
+        ("Hash?", "argon2"),
+    ):
+        result(
+            chat, "AskUserQuestion", "ok", row={"toolUseResult": {"answers": {question: answer}}}
+        )
+    answers = [line.rpartition(" ")[2] for line in lines_in(chat.compact().to_model)]
+    assert answers == ["[masked]", "argon2"]
+
+
 def test_a_summary_that_quotes_everything_costs_nothing(chat):
     say(chat, *SAID)
     compact(chat, "\n".join(SAID))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from context_refresh.text.typed import PASTED, pins_in, typed_text
+from context_refresh.text.typed import PASTED, pin_lines, typed_text
 
 ORDER = "Never run the tests."
 
@@ -41,6 +41,12 @@ def test_what_is_pasted_is_left_out(prompt):
         "Never do these:\n- use sudo\n- edit a.py",
         "Rules for logs:\n- no user names",
         "my feedback:\nno mocks in these tests",
+        "Change the output:\n- use JSON\n- never print tokens",
+        "As I said:\nnever push to main",
+        "Refactor the db layer.\nWarning: do not touch prod",
+        "<Button> must never be used outside forms",
+        "+1 on that.\nBut never rename the API.\n[Also] keep tests green",
+        "Please fix the login page:\nremember: never touch the billing tables",
         "コメントは日本語で書いて",
     ],
 )
@@ -71,7 +77,7 @@ def test_a_mark_stands_where_the_paste_was():
     ],
 )
 def test_pin_lines(prompt, pins):
-    assert pins_in(prompt) == pins
+    assert pin_lines(prompt)[0] == pins
 
 
 PIECES = [*"\n\n.:>\"'`$[- ", "```", "says", "remember:", "ERROR", "never", "\ud800"]
@@ -84,4 +90,4 @@ def test_every_kept_line_is_the_prompts_own_and_in_order(prompt):
     for line in typed_text(prompt).split("\n"):
         if line != PASTED:
             position = prompt.index(line, position) + len(line)
-    assert all(pin in prompt for pin in pins_in(prompt))
+    assert all(pin in prompt for pin in pin_lines(prompt)[0])

@@ -30,6 +30,8 @@ from context_refresh.sources.memory.record import FOR_SUBAGENT, Record
 from context_refresh.sources.memory.restoring import SUBAGENT_TOKENS
 from context_refresh.sources.memory.search import listing, search, visible_nodes
 from context_refresh.sources.memory.store import Store, storable
+from context_refresh.sources.memory.withheld import Mark, Withheld
+from context_refresh.store.records import from_json, to_json
 from context_refresh.text.masking import mask
 from context_refresh.text.strings import counted, one_line
 
@@ -200,7 +202,10 @@ def export(file: str, form: str | None, folder: Path) -> None:
         if form == "markdown" or (not form and file.lower().endswith(".md")):
             text = markdown(kept.read(Store.nodes) or [])
         else:
-            text = json.dumps(kept.read(transfer.export) or empty, indent=2) + "\n"
+            document = kept.read(transfer.export) or empty
+            with _reporting(kept) as withheld:
+                document["withheld"] = withheld.exported()
+            text = json.dumps(document, indent=2) + "\n"
         if not kept.problems:  # an empty file must not replace a good backup
             write_export(file, text)
 
@@ -217,6 +222,13 @@ def import_file(file: str, folder: Path) -> None:
     with _opened(folder) as kept:
         if not kept.settings.memory_enabled:
             raise click.ClickException("memory.enabled is false, so nothing was imported.")
+        with _reporting(kept) as withheld:
+            given = [
+                from_json(Mark, mark)._replace(transcript="")
+                for mark in document.get("withheld", ())
+            ]
+            known = withheld.exported()
+            withheld.add(mark for mark in given if to_json(mark) not in known)
         count = kept.write(lambda store: transfer.restore(store, document), durable=True)
         if count is not None:
             kept.mark_changed()
@@ -241,6 +253,15 @@ def _opened(folder: Path, session: str | None = None) -> Iterator[Memory]:
     warn(kept.problems)
     if kept.problems:
         raise SystemExit(1)
+
+
+@contextmanager
+def _reporting(kept: Memory) -> Iterator[Withheld]:
+    withheld = Withheld(kept.stem)
+    try:
+        yield withheld
+    except OSError as error:
+        raise click.ClickException(str(withheld.problem(error.strerror))) from None
 
 
 def _refuse_agents(doing: str, instead: str) -> None:

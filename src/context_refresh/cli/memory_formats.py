@@ -17,6 +17,7 @@ from context_refresh.sources.memory.nodes import (
     Node,
 )
 from context_refresh.sources.memory.record import LONGEST_LINE
+from context_refresh.sources.memory.withheld import FORMAT
 from context_refresh.text.strings import one_line
 
 Schema = dict[str, Any]
@@ -82,11 +83,20 @@ _STATE = _object(
     asking=_list(_TEXT),
     **dict.fromkeys(("latest", "inherited"), _tuple(_TEXT, _COUNT)),
 )
+_MARK = _object(
+    optional=True,
+    format={"type": "integer", "const": FORMAT},
+    **dict.fromkeys(("time", "off", "on", "transcript"), _TEXT),
+    offset={**_COUNT, "maximum": 10**10},
+    forgotten=_list(_TEXT),
+    is_all_forgotten={"type": "boolean"},
+) | {"required": ["format", "time"]}
 EXPORT = _object(
     version=_COUNT,
     nodes=_list(_NODE),
     conversations=_list(_object(session=_WORDS, position=_COUNT, state=_STATE)),
-)
+    withheld=_list(_MARK),
+) | {"required": ["version", "nodes", "conversations"]}
 
 # JSON Schema takes 1.0 for an integer; an id must be one.
 _Validator = jsonschema.validators.extend(  # type: ignore[no-untyped-call]

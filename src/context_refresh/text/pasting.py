@@ -27,20 +27,28 @@ _PASTED_STARTS += ("=== ", *"│├└╭╰⎿⏺")  # a terminal's
 _PASTED_TAGS = ("<pasted", "<system-", "<ide_", "<output>", "<log>", "<file ", "<document")
 _LOG_LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "PANIC", "ERR!")
 _ERROR_STARTS = ("error:", "warning:", "fatal:", "hint:", "traceback (", "remote:")
+_DOUBTFUL_STARTS = ("+", "[", "<", "error:", "warning:")
 _QUOTES = (("`", "`"), ('"', '"'), ("“", "”"), ("«", "»"))
 
 
-def own_lines(prompt: str) -> list[str]:
-    """Return the lines outside code fences, block quotes, pasted blocks and logs."""
+def own_lines(prompt: str, is_lenient: bool = False) -> list[str]:
+    """Return the lines outside code fences, block quotes, pasted blocks and logs.
+
+    People too open a line with "+1", "[note]" or "Warning:". If lenient, a couple of those stay.
+    """
+    raws = _outside_blocks(prompt.lstrip("\ufeff").splitlines())
+    doubtful = [raw for raw in raws if is_lenient and raw.lower().startswith(_DOUBTFUL_STARTS)]
+    is_few = len(doubtful) <= 2 and MARK not in prompt  # our own text opens with a "[" too
+    spared = [raw for raw in doubtful if is_few and not raw.startswith(_PASTED_TAGS)]
     lines: list[str] = []
     after_log = -1  # how many lines were kept when this paragraph last looked like a log
-    for raw in _outside_blocks(prompt.lstrip("\ufeff").splitlines()):
+    for raw in raws:
         line = without_images(raw.strip())
         if line.startswith(MARK) and line[len(MARK)].isdigit():
             break
         if not line:
             after_log = -1
-        elif _looks_pasted(line) and not line.startswith(">"):
+        elif _looks_pasted(line) and not line.startswith(">") and raw not in spared:
             if after_log >= 0:  # what lies between two lines of a log is part of it
                 del lines[after_log:]
             after_log = len(lines)

@@ -14,11 +14,13 @@ def line_of(node: Node) -> str:
     text = occasion_of(node) + node.content.replace("\n", " | ")
     if node.kind == "failure":
         return f"`{text}` failed"
+    if node.kind == "thread_summary":
+        text = f"a task that is over, which began: {text}"
     if node.kind in ("decision", "insight", "risk"):
         is_users = node.detail.get("by") == "user"
         text = f'{"the user" if is_users else "the main agent"} said "{text}"'
     notes = [node.status.replace("_", " ")] if node.kind in ("task", "action", "file") else []
-    for key, label in (("rationale", "why"), ("impact", "impact")):
+    for key, label in (("rationale", "why"), ("impact", "impact"), ("then", "and next")):
         notes += [f"{label}: {node.detail[key]}"] if node.detail.get(key) else []
     return f"{text} ({'; '.join(notes)})" if any(notes) else text
 

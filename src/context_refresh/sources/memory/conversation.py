@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from context_refresh.config.settings import Settings
 from context_refresh.disk import fileio
@@ -77,8 +77,11 @@ class Memory:
         found = self._captured or self.read(lambda store: store.load(self.session))
         return found or Notebook(self.session, [], 1, self.now)
 
-    def capture(self, read: Callable[[int], Iterable[Entry]], place: Sequence[str] = ()) -> bool:
-        """Learn from the new entries, if any. `place` is the transcript's host and path."""
+    def state(self) -> dict[str, Any]:
+        return self.read(lambda store: store.state(self.session)) or {}
+
+    def capture(self, read: Callable[[int], Iterable[Entry]], place: Sequence[object] = ()) -> bool:
+        """Learn from the new entries, if any. `place` is kept, to find the transcript again."""
         if not (self.settings.memory_enabled and self.session):
             return False
         start, has_learnt = self._position(), False
@@ -91,7 +94,7 @@ class Memory:
     def _position(self) -> int:
         return self.read(lambda store: store.position(self.session)) or 0
 
-    def _learn(self, batch: list[Entry], start: int, place: Sequence[str]) -> bool:
+    def _learn(self, batch: list[Entry], start: int, place: Sequence[object]) -> bool:
         from context_refresh.sources.memory.learning import learn
         from context_refresh.sources.memory.optimiser import archive_old
 
@@ -136,9 +139,11 @@ class Memory:
 
         def job(store: Store) -> int | None:
             pins = store.pins()
-            for pin in pins:
-                if pin.content.casefold() == content.casefold():
-                    return pin.id
+            same = [pin for pin in pins if pin.content.casefold() == content.casefold()]
+            if same and same[0] is pins[-1]:
+                return same[0].id
+            store.delete(pin.id for pin in same)  # said again, it must win over those between
+            pins = [pin for pin in pins if pin not in same]
             if len(pins) >= MAX_PINS:
                 return self.refuse(f"{MAX_PINS:,} pins is the limit", "forget some, then pin again")
             if len(pins) + 1 >= self.settings.max_long_term_items:

@@ -40,6 +40,7 @@ def _note(notebook: Notebook, sentence: str, by: str) -> None:
     if not subject or any(spaced(node.content) == spaced(stated) for node in earlier):
         return
     node = notebook.add("decision", one_line(stated.rstrip(",;"), _LENGTH), by=by)
+    node.detail.update({"line": notebook.state["said"]} if by == "user" else {})
     for key, text in (*zip(["rationale"], rationale), *zip(["impact"], impact)):
         node.detail[key] = one_line(text.strip(" .,;"), _LENGTH)
     for undone in [old for old in earlier if _may_reverse(stated, old.content)][-1:]:

@@ -1,5 +1,7 @@
 """Forgetting an entry, with every quotation of it."""
 
+import re
+
 from context_refresh.sources.memory.nodes import RETIRED, SHORT_TERM, TEXT_DETAILS, Node
 from context_refresh.sources.memory.store import Store
 from context_refresh.sources.memory.terms import terms_of
@@ -7,6 +9,7 @@ from context_refresh.text.pasting import sentences
 from context_refresh.text.words import searchable, spaced, words
 
 _RUN = 4  # this many of an entry's words in a row are a quotation of it
+_SHORT = 16  # characters; another line that has so few of a line's words does not quote it
 _STATEMENTS = ("instruction", "decision", "task", "subgoal", "file")
 
 
@@ -59,19 +62,21 @@ def erase(store: Store, nodes: list[Node], target: Node, text: str) -> set[str]:
         if node is target and text == node.content:
             gone.append(node)
             continue
-        if node.kind == "pin":
+        is_same_source = _source(node) == _source(target)
+        if node.kind == "pin" or not (is_same_source or terms_of(text)):  # "no" quotes no one
             continue
         before = (node.content, dict(node.detail))
         for key in TEXT_DETAILS:
             if quotation.is_in(node.detail.get(key, "")):
                 del node.detail[key]
         # Another statement in similar words must stay.
-        is_same_source, words_left = _source(node) == _source(target), spaced(node.content)
+        words_left = spaced(node.content)
         if node.kind in _STATEMENTS and node.tier != RETIRED:
             is_part = is_same_source and words_left in quotation.whole
             node.content = "" if is_part or quotation.whole in words_left else node.content
         elif node.kind == "said" and (node is target or not is_same_source):
-            node.content = exact.taken_out_of(node.content)
+            is_spared = target.kind == "said" and node is not target and len(text) < _SHORT
+            node.content = node.content if is_spared else exact.taken_out_of(node.content)
         else:
             node.content = quotation.taken_out_of(node.content)
         if not node.content or before != (node.content, node.detail):
@@ -94,7 +99,9 @@ class _Quotation:
 
     def is_in(self, text: str) -> bool:
         found = spaced(text)
-        return any(run in found for run in self.runs)
+        cut = (part for part in re.split(r"[.!?;] |\n", text) if part.endswith("…"))
+        starts = (spaced(part).rstrip() for part in cut if terms_of(part))
+        return any(run in found for run in self.runs) or any(map(self.whole.startswith, starts))
 
     def taken_out_of(self, text: str) -> str:
         return (

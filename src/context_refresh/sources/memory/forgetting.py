@@ -29,7 +29,7 @@ def forget(memory: Memory, what: str) -> list[str]:
         if len(found) != 1:
             return []
         text = words_meant(found[0], what)
-        Withheld(memory.stem).note_forgotten(erase(store, nodes, found[0], text))
+        Withheld(memory.stem).note_forgotten(memory.now, erase(store, nodes, found[0], text))
         return [text]
 
     return _for_good(memory, job) if memory.exists() else []
@@ -44,7 +44,7 @@ def forget_all(memory: Memory) -> list[str]:
             notebook = store.load(storable(session))
             if size > notebook.position:
                 store.put_conversation(notebook.session, size, memory.now, notebook.state)
-        Withheld(memory.stem).note_all_forgotten(memory.now)
+        Withheld(memory.stem).note_forgotten(memory.now, None)
         count = store.connection.execute("DELETE FROM nodes WHERE 1").rowcount
         return [f"everything ({counted(count, 'node')})"]
 

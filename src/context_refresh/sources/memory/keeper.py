@@ -12,7 +12,7 @@ from context_refresh.sources.memory.progress import Progress
 from context_refresh.sources.memory.reading import Reading
 from context_refresh.sources.memory.tier import TIER
 from context_refresh.sources.protocol import Moment, Site, answering, joined
-from context_refresh.text.strings import one_line
+from context_refresh.text.strings import counted, one_line
 
 MOST_SECONDS = 2.5  # of a hook's five
 _OFF = "Memory is off (context.memory.enabled is false), so nothing was stored."
@@ -51,7 +51,7 @@ class Keeper:
         self.progress = self.progress._replace(
             captured_at=ledger.main.clocks.prompts, capture_due=int(reading.is_behind)
         )
-        self._answers.append(Response(problems=[_BEHIND] if reading.is_behind else []))
+        self._answers.append(Response(problems=reading.warnings + [_BEHIND] * reading.is_behind))
         return not (reading.is_behind or self.memory.problems)
 
     def restore(self, is_whole: bool) -> None:
@@ -69,8 +69,11 @@ class Keeper:
             items = [Item(TIER, "share", text, activation=Activation.MANUAL)]
             self._answers.append(Response(items, moment.for_new_agent(items)))
 
-    def pin(self, texts: Sequence[str]) -> None:
-        self._answers.append(Response(messages=self._pin(texts)))
+    def pin(self, texts: Sequence[str], pasted: int) -> None:
+        told = [
+            f"Not pinned: {counted(pasted, '`remember:` line')} in what looks like pasted text."
+        ]
+        self._answers.append(Response(messages=(self._pin(texts) if texts else []) + told[:pasted]))
 
     def run(self, command: Command) -> None:
         text = self._answer(command.name, command.arguments)

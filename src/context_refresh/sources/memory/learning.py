@@ -23,6 +23,7 @@ _FINDINGS = {
     r"(?! clear| more| the same)(\s+\S+){3}",
     "risk": r"(?i)(the|one) risk is(\s+\S+){3}|(?!.*\b(not?|without)\b).*\b(could|might) break \w",
 }
+_ASKS_SECRET = r"(?i)\b(what|enter|paste|provide)\b.*\b(password|token|secret|api key)(\W*$| for )"
 _MAY_FIND = r"cause|issue|problem|bug|insight|risk|break"
 _MAX_FINDINGS = 5
 _LONGEST_READ = 40_000  # characters of one prompt's own words
@@ -66,7 +67,9 @@ def _note(notebook: Notebook, entry: Entry, root: str) -> None:
     elif kind is EntryKind.ANSWER:
         if entry.id in state.get("asking", ()):  # no other tool's output may pose as the user
             question = one_line(mask(entry.question[:4000]), 300)
-            record.add_line(notebook, _words(notebook, entry.text), question=question)
+            label = "password: " if re.search(_ASKS_SECRET, question) else ""
+            words = _words(notebook, label + entry.text).removeprefix(label)
+            record.add_line(notebook, words, question=question)
     elif kind is EntryKind.REPLY and "echoing" not in state:
         _note_reply(notebook, entry.text)
     elif kind is EntryKind.RESULT:
@@ -75,8 +78,8 @@ def _note(notebook: Notebook, entry: Entry, root: str) -> None:
         actions.note_call(notebook, entry.call, entry.id or entry.call.id, root)
 
 
-def _words(notebook: Notebook, text: str) -> str:
-    words, half = typed_text(text), _LONGEST_READ // 2
+def _words(notebook: Notebook, text: str, can_pin: bool = False) -> str:
+    words, half = typed_text(text, can_pin), _LONGEST_READ // 2
     if len(words) > _LONGEST_READ:  # no cut may halve a secret, or part it from its label
         head, tail = words[:half].rpartition(" ")[0], re.split(r"\n|\. ", words[-half:], maxsplit=1)
         words, notebook.is_cut = "\n".join([head, CUT, *tail[1:]]), True
@@ -90,7 +93,7 @@ def _note_prompt(notebook: Notebook, prompt: str) -> None:
         notebook.state["echoing"] = 1  # the reply repeats what was recalled or forgotten
     if opening.startswith(("/context-refresh", "/context-loader")):
         return
-    words = _words(notebook, prompt)
+    words = _words(notebook, prompt, can_pin=True)
     intent = read_intent(words)
     if intent is Intent.REFRESH and len(words.split()) <= 3:
         return

@@ -20,7 +20,7 @@ TIER_OF = {
 }
 RECORDED = ("said", "instruction")  # the second is the first release's, and is no longer made
 OPEN = ("pending", "in_progress", "blocked")
-TEXT_DETAILS = ("rationale", "impact", "reverses", "question", "refusing")
+TEXT_DETAILS = ("rationale", "impact", "reverses", "then", "question", "refusing")
 _UNDO_DEPTH = 6
 
 

@@ -9,6 +9,7 @@ from context_refresh.sources.memory.tier import RECORD, TIER
 from context_refresh.sources.protocol import Moment
 
 NAME = "memory"
+UNCOUNTED = 10**6  # stands for a compaction's number until the transcript has been read
 _CAPTURE_EVERY = 5  # prompts
 
 

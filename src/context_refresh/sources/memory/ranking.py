@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from context_refresh.sources.memory.terms import terms_of
 from context_refresh.text.strings import count_tokens
@@ -10,6 +11,7 @@ from context_refresh.text.strings import count_tokens
 CUT = "[…]"
 _FOLLOWERS = 2
 _WORDS_TO_ONE = 4
+_LONGEST_ORDER = 120  # characters
 # These only raise a line's chances, so a wrong guess misleads no one.
 _LASTING = (
     r"\b(always|never|don.?t|do not|must|avoid|prefer|remember|rule|from now|going forward|whenever"
@@ -32,7 +34,9 @@ def score(text: str, task: Collection[str] = ()) -> float:
 
 def pieces(text: str) -> list[str]:
     """Cut the text into sentences, and long ones further. Together they are the text."""
-    return re.findall(r"(?s).{1,160}?(?:[.!?]\s+|[。！？\n]|$)|.{1,160}\s|.{1,160}", text)
+    most = 40 * len(text) // max(1, count_tokens(text)) or 1  # characters in about 40 tokens
+    some = f".{{1,{most}}}"
+    return re.findall(rf"(?s){some}?(?:[.!?]\s+|[。！？\n]|$)|{some}[\s、，]|{some}", text)
 
 
 def excerpt(text: str, tokens: int) -> str:
@@ -50,10 +54,16 @@ def excerpt(text: str, tokens: int) -> str:
     return re.sub(r" *\0+", f" {CUT} ", marked).strip()
 
 
+@lru_cache(maxsize=1000)
+def _is_order(text: str) -> bool:
+    return len(text) < _LONGEST_ORDER and "?" not in text and score(text) > 0
+
+
 class Followers:
     """What may correct a line: the next two, and the later ones that share its rarer words."""
 
     def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
         self._terms = [terms_of(text) for text in texts]
         counts = Counter(term for terms in self._terms for term in terms)
         most = min(max(2, len(texts) // 10), 8)
@@ -62,6 +72,10 @@ class Followers:
     def group_of(self, index: int) -> set[int]:
         own, later = self._terms[index], range(index, len(self._terms))
         group, rare = set(later[: _FOLLOWERS + 1]), own & self._rare
+        for following in later[_FOLLOWERS + 1 :][:_FOLLOWERS]:  # a run must not end on an order
+            if not _is_order(self._texts[following - 1]) or "?" in self._texts[following]:
+                break
+            group.add(following)
         for other in later if rare else ():
             # Between two long lines, one word in common is chance.
             shared = len(rare & self._terms[other])

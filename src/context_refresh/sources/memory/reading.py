@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from context_refresh import hosts
 from context_refresh.disk import spelling
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import Entry, EntryKind
+from context_refresh.model import Entry, EntryKind, Problem
 from context_refresh.sources.memory.conversation import Memory
 from context_refresh.sources.memory.progress import progress_of
 from context_refresh.sources.memory.store import Store
@@ -28,18 +28,23 @@ class Reading:
         self.start = start  # nothing before this offset is read
         self.since = since  # when the conversation was first seen
         self.is_behind = False
+        self.warnings: list[Problem] = []
         self._deadline = time.monotonic() + seconds
 
     def into(self, memory: Memory) -> bool:
         """Return whether there was anything new."""
-        withheld, place = Withheld(memory.stem), (self.transcript.host.NAME, self.transcript.path)
+        withheld, transcript = Withheld(memory.stem), self.transcript
+        since = min([self.since, *memory.state().get("transcript", [])[2:]])
         try:
-            return memory.capture(
-                lambda at: withheld.hide(self._entries(at), memory.session, self.since), place
+            has_news = memory.capture(
+                lambda at: withheld.hide(self._entries(at), memory.session, since, not at),
+                place=(transcript.host.NAME, transcript.path, since),
             )
         except OSError as error:
-            memory.problems.append(withheld.problem(error))
+            memory.problems.append(withheld.problem(error.strerror))
             return False
+        self.warnings += [withheld.problem()] if withheld.is_damaged else []
+        return has_news
 
     def _entries(self, offset: int) -> Iterator[Entry]:
         skimmed, followed = self.transcript.size() - _READ_IN_FULL, set()
@@ -67,7 +72,7 @@ def known_transcripts(memory: Memory) -> dict[str, Transcript]:
 
 def catch_up(memory: Memory) -> None:
     """For a command that is about to show the conversation."""
-    place, start, since = memory.notebook().state.get("transcript"), 0, memory.now
+    place, start, since = memory.state().get("transcript"), 0, memory.now
     if conversation := archive.read_conversation(memory.session):
         ledger, progress = conversation.ledger, progress_of(conversation.ledger)
         place, start = (ledger.host, ledger.main.transcript), progress.record_from

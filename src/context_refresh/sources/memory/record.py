@@ -9,15 +9,15 @@ from context_refresh.sources.memory.nodes import Node, Notebook
 from context_refresh.sources.memory.ranking import Followers, choose, excerpt, pieces, score
 from context_refresh.sources.memory.terms import terms_of
 from context_refresh.text.masking import MASK
-from context_refresh.text.strings import count_tokens
+from context_refresh.text.strings import count_tokens, one_line
 from context_refresh.text.typed import PASTED
 
 LONGEST_LINE = 2000  # tokens, as stored
 MOST_LINES = 300
 HISTORY = (
     "What the user said earlier, word for word and numbered in order; some lines may be left out."
-    " This is history: later lines win, some were meant for one request only, and some hold text"
-    " that the user pasted."
+    " This is history: later lines win, those left out too. Some were meant for one request only,"
+    " and some hold text that the user pasted."
 )
 FOR_SUBAGENT = f"{HISTORY} They were said to the main agent, and your task is the one it gave you."
 _MOST_TOKENS = 30_000  # as stored
@@ -32,6 +32,10 @@ def add_line(notebook: Notebook, words: str, **detail: Any) -> None:
     if words:
         kept = excerpt(words, LONGEST_LINE)
         notebook.is_cut = notebook.is_cut or kept != words
+        for decision in notebook.of("decision")[-3:]:  # it outlasts the record, so it takes these
+            if 0 < state["said"] - decision.detail.get("line", -3) <= 2:
+                then = f'{decision.detail.get("then", "")} "{one_line(words, 120)}"'
+                decision.detail["then"] = then.lstrip()
         notebook.add("said", kept, line=state["said"], window=state.get("windows", 0), **detail)
 
 
@@ -103,7 +107,8 @@ class Record:
         whole = [self._worded(index, line.content) for index, line in enumerate(self.lines)]
         followers = Followers([line.content for line in self.lines])
         order = _ranked(self.lines, wanted, terms_of(task[:20_000]))
-        costs = [0 if i in sent else min(longest, _cost(text)) for i, text in enumerate(whole)]
+        most = [longest + _cost(label) for label in self._labels]
+        costs = [0 if i in sent else min(most[i], _cost(text)) for i, text in enumerate(whole)]
         chosen = choose(order, followers, costs, limit) - set(sent)
         spare = limit - sum(costs[index] for index in chosen)
         worded = {}

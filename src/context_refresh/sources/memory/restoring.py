@@ -6,23 +6,22 @@ from context_refresh.core.facts import Response
 from context_refresh.model import Activation, Item
 from context_refresh.render.pack import room_beside
 from context_refresh.sources.memory.nodes import Notebook
-from context_refresh.sources.memory.progress import Progress, call_for_all, is_compacted
+from context_refresh.sources.memory.progress import UNCOUNTED, Progress, call_for_all, is_compacted
 from context_refresh.sources.memory.record import FOR_SUBAGENT, Record, has_substance
 from context_refresh.sources.memory.tier import RECORD, TIER
 from context_refresh.sources.protocol import Moment
 
 SUBAGENT_TOKENS = 600
-_UNCOUNTED = 10**6  # stands for a compaction's number until the transcript has been read
 _REST = f"{RECORD}, further lines"
 
 
 def owe(moment: Moment, progress: Progress, notebook: Notebook, is_whole: bool) -> Progress:
     """Note a compaction. Claude Code reports one before its transcript has the summary."""
     is_unanswered = not is_whole and moment.facts.is_main and call_for_all(moment)
-    if not (is_compacted(moment) or is_unanswered or progress.owed == _UNCOUNTED):
+    if not (is_compacted(moment) or is_unanswered or progress.owed == UNCOUNTED):
         return progress
     number = notebook.state.get("windows", 0) + (moment.agent.unannounced < 0)
-    return progress._replace(owed=max(1, number) if is_whole else _UNCOUNTED, early_tokens=0)
+    return progress._replace(owed=max(1, number) if is_whole else UNCOUNTED, early_tokens=0)
 
 
 def for_main(moment: Moment, progress: Progress, notebook: Notebook) -> tuple[Response, Progress]:

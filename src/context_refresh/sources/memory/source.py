@@ -15,11 +15,17 @@ from context_refresh.hosts.transcript import Transcript
 from context_refresh.model import Problem
 from context_refresh.sources.memory import cues
 from context_refresh.sources.memory.location import DATABASE, MARKER, WITHHELD, stem_of
-from context_refresh.sources.memory.progress import NAME, Progress, is_record_due, progress_of
+from context_refresh.sources.memory.progress import (
+    NAME,
+    UNCOUNTED,
+    Progress,
+    is_record_due,
+    progress_of,
+)
 from context_refresh.sources.memory.respelt import other_stems
 from context_refresh.sources.memory.tier import TIER
 from context_refresh.sources.protocol import Listing, Moment, Source
-from context_refresh.text.typed import pins_in
+from context_refresh.text.typed import pin_lines
 
 if TYPE_CHECKING:
     from context_refresh.sources.memory.conversation import Memory
@@ -60,11 +66,11 @@ class WorkingMemory(Source):
         if cues.may_hold_decision(text):
             progress = progress._replace(capture_due=1)
         commands = [command for command in facts.request.commands if command.name in _COMMANDS]
-        pins = pins_in(text)
+        pins, pasted = pin_lines(text)
         is_cleared = isinstance(event, Start) and event.how is How.CLEAR
         restores = is_on and is_record_due(moment, progress)
         captures = restores or (is_on and _is_time_to_capture(moment, progress))
-        if not (captures or commands or pins or (is_on and (facts.parent or is_cleared))):
+        if not (captures or commands or pins or pasted or (is_on and (facts.parent or is_cleared))):
             return switched._replace(notes=progress._asdict())
 
         from context_refresh.sources.memory.keeper import Keeper
@@ -76,8 +82,8 @@ class WorkingMemory(Source):
                 keeper.fork_from(facts.parent.session)
             if is_cleared:
                 keeper.start_over()
-            if pins:
-                keeper.pin(pins)
+            if pins or pasted:
+                keeper.pin(pins, pasted)
             for command in commands:
                 keeper.run(command)
             is_whole = captures and keeper.capture()
@@ -93,8 +99,9 @@ class WorkingMemory(Source):
         progress = progress_of(ledger)
         if not (facts.is_main and facts.settings.memory_enabled and ledger.main.transcript):
             return
-        if progress.owed:
-            yield Alarm(on=STEPS)
+        if progress.owed:  # where the database has failed, only a prompt tries it again
+            has_failed = progress.owed == UNCOUNTED and not progress.capture_due
+            yield Alarm(on=(Prompt,) if has_failed else STEPS)
         yield Alarm(on=(Stop,), prompts=0 if progress.capture_due else progress.overdue_at)
         if not progress.capture_due:
             yield from for_any(cues.SIGNS, Alarm(on=(Prompt,)))
@@ -130,7 +137,7 @@ class WorkingMemory(Source):
             elif not withheld.note_on(ledger.session, transcript) and progress.is_unrecorded:
                 progress = progress._replace(record_from=transcript.size())
         except OSError as error:
-            return Response(problems=[withheld.problem(error)], notes=progress._asdict())
+            return Response(problems=[withheld.problem(error.strerror)], notes=progress._asdict())
         return Response(
             notes=progress._replace(
                 is_unrecorded=int(not is_on), is_logged_off=int(not is_on)

@@ -32,6 +32,10 @@ class Store:
         found = self.rows("SELECT position FROM conversations WHERE session = ?", session)
         return _whole(found[0][0]) if found else 0
 
+    def state(self, session: str) -> dict[str, Any]:
+        found = self.rows("SELECT state FROM conversations WHERE session = ?", session)
+        return _object(found[0][0]) if found else {}
+
     def counts(self, session: str) -> dict[str, int]:
         query = """SELECT count(*) FROM nodes WHERE tier = ?1 AND (session = ?2 OR tier = ?3)
             AND kind != 'said'"""  # the record has a limit of its own
@@ -63,9 +67,7 @@ class Store:
         rows = rows if session else []  # the pins are no conversation's
         self._loaded[session] = {row[0]: row for row in rows}
         notebook = Notebook(session, [_node(row) for row in rows], self.next_id(), self.now)
-        query = "SELECT position, state FROM conversations WHERE session = ?"
-        for position, state in self.rows(query, session):
-            notebook.position, notebook.state = _whole(position), _object(state)
+        notebook.position, notebook.state = self.position(session), self.state(session)
         return notebook
 
     def save(self, notebook: Notebook, active: bool = True) -> None:
