@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 from context_refresh.events import MAIN, Event, Origin
@@ -52,7 +52,7 @@ _PLANNING = "[[PLAN]] "
 _REFUSED = "The user rejected this tool call. User feedback: "
 _INVOKED = 'The user explicitly invoked the "/'
 _ROOM_AFTER_A_TOOL = 10_000
-_KEPT_PROMPTS, _LONGEST_KEPT = 10, 7_500  # as many, and as long, as were seen to be kept whole
+_KEPT_PROMPTS, _KEPT_CHARACTERS = 10, 21_000  # in all; the host keeps at least that much whole
 _FURTHEST_KEPT = 8 * 1024 * 1024
 
 HEARING = Hearing(
@@ -251,4 +251,5 @@ def _kept_prompts(nearby: Nearby) -> list[str]:
     rows = (row for row in nearby.before(_FURTHEST_KEPT) if not row.get("agentId"))
     messages = (row for row in rows if row.get("type") == "user.message")
     texts = [text_at(row, "data", "content") for row in islice(messages, _KEPT_PROMPTS)]
-    return [text for text in reversed(texts) if len(text) <= _LONGEST_KEPT]
+    totals = accumulate(map(len, texts))
+    return [text for text, total in zip(texts, totals) if total <= _KEPT_CHARACTERS][::-1]
