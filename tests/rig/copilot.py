@@ -67,7 +67,9 @@ class Copilot(Terminal):
             yield from [body] if isinstance(body, str) else (p.get("text", "") for p in body)
 
     def compact(self):
-        self.submit("/compact", lambda: '"session.compaction_complete"' in self._transcript())
+        mark = '"session.compaction_complete"'
+        earlier = self._transcript().count(mark)
+        self.submit("/compact", lambda: self._transcript().count(mark) > earlier)
         time.sleep(0.5)
 
     def is_ready(self):
