@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from itertools import accumulate, islice
 from typing import Any
 
@@ -53,6 +54,7 @@ _REFUSED = "The user rejected this tool call. User feedback: "
 _INVOKED = 'The user explicitly invoked the "/'
 _ROOM_AFTER_A_TOOL = 10_000
 _KEPT_PROMPTS, _KEPT_CHARACTERS = 10, 21_000  # in all; the host keeps at least that much whole
+_LAG_TRIES = 25
 _FURTHEST_KEPT = 8 * 1024 * 1024
 
 HEARING = Hearing(
@@ -127,7 +129,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         source="startup" if source == "new" else source,
         prompt=prompt,
         notifications=_NOTIFICATIONS,
-        is_typed=not (kind == "prompt" and _is_feedback(prompt, Nearby(origin.transcript))),
+        is_typed=not (kind == "prompt" and _is_feedback(prompt, _written(origin.transcript))),
         calls=[call] if tool else [],
     )
 
@@ -141,6 +143,18 @@ def _as_typed(prompt: str) -> str:
     command = prompt[len(_INVOKED) :].partition('"')[0]
     arguments = prompt.partition("\nARGUMENTS: ")[2].rpartition("\n</skill-context>")[0]
     return f"/{command} {arguments}".strip()
+
+
+def _written(transcript: str) -> Nearby:
+    """Give the host a moment to write how the last turn's stop hooks ended."""
+    nearby = Nearby(transcript)
+    for _ in range(_LAG_TRIES):
+        last = next(nearby.before(), {})
+        step = (last.get("type"), text_at(last, "data", "hookType"))
+        if step not in (("assistant.turn_end", ""), ("hook.start", "agentStop")):
+            break
+        time.sleep(0.02)
+    return nearby
 
 
 def _is_feedback(prompt: str, nearby: Nearby) -> bool:

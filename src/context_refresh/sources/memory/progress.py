@@ -18,6 +18,7 @@ class Progress(NamedTuple):
     capture_due: int = 0  # a prompt has sounded like a decision
     is_unrecorded: int = 0  # memory is off, or was at the last event
     is_logged_off: int = 0  # and `withheld` has that
+    is_unsure: int = 0  # the ledger is new, and `withheld` has yet to be asked how it stood
     record_from: int = 0  # the offset at which it came back on, where `withheld` did not have it
     owed: int = 0  # the number of the compaction whose record has yet to go out
     early_tokens: int = 0  # the limit of the part of it that has gone

@@ -119,14 +119,15 @@ class WorkingMemory(Source):
         site, progress = self.site, progress_of(ledger)
         stem, is_main = stem_of(site.project.repository), ledger.agent(event) is ledger.main
         path = (is_main and event.origin.transcript) or ledger.main.transcript
-        is_unsure = NAME not in site.conversation.ledger.notes and os.path.lexists(stem + WITHHELD)
+        if NAME not in site.conversation.ledger.notes and os.path.lexists(stem + WITHHELD):
+            progress = progress._replace(is_unsure=1)
         if is_on:
-            has_news = progress.is_unrecorded or is_unsure
+            has_news = progress.is_unrecorded or progress.is_unsure
         else:
             progress = progress._replace(is_unrecorded=1, owed=0)
             has_news = not progress.is_logged_off
-        if not (has_news and path):
-            return Response(notes=None if is_on and has_news else progress._asdict())
+        if not (has_news and path):  # some hosts name the transcript only at the first prompt
+            return Response(notes=progress._asdict())
 
         from context_refresh.sources.memory.withheld import Withheld
 
@@ -138,11 +139,9 @@ class WorkingMemory(Source):
                 progress = progress._replace(record_from=transcript.size())
         except OSError as error:
             return Response(problems=[withheld.problem(error.strerror)], notes=progress._asdict())
-        return Response(
-            notes=progress._replace(
-                is_unrecorded=int(not is_on), is_logged_off=int(not is_on)
-            )._asdict()
-        )
+        is_off = int(not is_on)
+        progress = progress._replace(is_unrecorded=is_off, is_logged_off=is_off, is_unsure=0)
+        return Response(notes=progress._asdict())
 
     def _open(self) -> Memory:
         from context_refresh.sources.memory.conversation import Memory
