@@ -52,6 +52,7 @@ class Tier(NamedTuple):
     has_files: bool = True  # its paths are files', not labels
     lookup: str = ""  # with no files: how the model gets an item that it was not sent
     has_short_paths: bool = False  # the model can't open them, so it is given `file`
+    is_digested: bool = False  # a clock sends only the digest of its items
     returns_with_new_task: bool = False
     stays_once_given: bool = False  # what an event offered comes with every later refresh
     change_trigger: str = "change"  # announces an item that appears, changes or goes
@@ -105,6 +106,7 @@ class Item:
     agents: Sequence[str] = ()
     priority: Priority = Priority.NORMAL
     host_loads: HostLoads = HostLoads.NEVER
+    is_imported: bool = False  # by another rule file, which outranks it
     users_own: bool = False  # a repository's settings can't drop or shrink it
     beside_budget: bool = False  # its source limits it; it goes whole, or is only named
     outlined: bool = False  # long, and so outlined even within the budget
@@ -126,6 +128,7 @@ class Form(Word):
 
     WHOLE = "whole"
     OUTLINE = "outline"
+    EXCERPT = "excerpt"  # some of its own lines, chosen for the occasion
     NAME = "name"
     HOST = "host"  # all of it, but from the host or the user
     REMOVED = "removed"  # it has been told that the item no longer applies

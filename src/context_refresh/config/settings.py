@@ -17,6 +17,7 @@ SWITCHES = (
     "conflict",
     "before_tool",
     "subagent",
+    "moment",
 )
 PRESETS = {
     "minimal": (10, 20, 50, 10),
@@ -89,11 +90,15 @@ class Settings:
         "rule files to leave out, written as for include")
     budget: int = _key("budget", "integer", _BUDGET,
         "tokens of rules in one delivery; past it, files shrink to outlines", least=1)
+    digest: int = _key("digest", "integer", 1500,
+        "tokens of instruction files, included rules and skills on a clock; 0 sends them whole")
     notice: str = _key("notice", "choice", "full",
         "what the user sees: brief is one line, off only warnings",
         choices=("full", "brief", "off"))
     registry: str = _key("registry", "text", "",
         "path of a knowledge registry.yaml", follows="found by itself")
+    knowledge: Sequence[str] = _key("knowledge", "list", (),
+        "further folders to use as knowledge packs, such as docs")
     allow_outside: Sequence[str] = _key("allowOutside", "list", (),
         "user file only: folders outside the project that links and imports may reach")
 

@@ -6,6 +6,8 @@ from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Copy, Ledger
 from context_refresh.model import Activation, Form, Item
 
+_EDITS = ("Edit", "Write")
+
 
 def copy_of(item: Item, form: Form, trigger: str = "", delivery: int = 0) -> Copy:
     return Copy(item.version, form, trigger, delivery=delivery, outlined=item.outlined)
@@ -48,6 +50,22 @@ def note_known(agent: Agent, facts: Facts) -> None:
     for response in facts.responses.values():
         for name in facts.items.keys() & set(response.known):
             agent.copies[name] = copy_of(facts.items[name], Form.HOST)._replace(at=facts.now)
+
+
+def note_own_edits(agent: Agent, facts: Facts) -> None:
+    """An agent knows what it has just written with a file tool."""
+    written = {
+        path: call.name for call in facts.calls if call.name in _EDITS for path in call.paths
+    }
+    for item in facts.items.values() if written else ():
+        tool, copy = written.get(item.file) or written.get(item.path), agent.copies.get(item.name)
+        if not tool or item.error or item.conflict or (copy and copy.version == item.version):
+            continue
+        known = copy_of(item, Form.HOST, "own_edit")._replace(at=facts.now)
+        if copy and not copy.stale and copy.form is not Form.REMOVED:
+            agent.copies[item.name] = copy._replace(version=item.version, sections=known.sections)
+        elif tool == "Write" and item.activation is Activation.ALWAYS:
+            agent.copies[item.name] = known._replace(position=agent.clocks.odometer)
 
 
 def note_met(agent: Agent, names: Iterable[str]) -> None:

@@ -29,6 +29,26 @@ class Copy(NamedTuple):
     outlined: bool = False  # as the item was then
     uncut: bool = False  # as it was asked for
     stale: bool = False  # compacted away, lost, or left out of a full refresh
+    sections: Mapping[str, str] = {}  # the version of each; none for a short item
+    position: int = 0  # by `Clocks.odometer`
+
+
+class Reminder(NamedTuple):
+    """A section that was last sent for a moment, or with a digest."""
+
+    position: int
+    turn: int
+    reason: str
+
+
+@dataclass(eq=False, repr=False)
+class Excerpts:
+    """What an agent has been reminded of, by item."""
+
+    digests: int = 0
+    # Fingerprints of the statements in the latest digests, each with its digest's number.
+    repeated: dict[str, Mapping[str, int]] = field(default_factory=dict)
+    reminded: dict[str, Mapping[str, Reminder]] = field(default_factory=dict)  # by section
 
 
 @dataclass(eq=False, repr=False)
@@ -40,6 +60,7 @@ class Clocks:
     messages: int = 0  # since the last compaction
     context: int = 0  # the latest request's size; 0 if not known
     grown: int = 0  # tokens since the last full refresh, ours aside
+    grown_before: int = 0  # until then
     active: float = 0.0  # seconds
     last_event: float = 0.0
 
@@ -51,6 +72,10 @@ class Clocks:
     manual_at: int = -1
     skip_shown: bool = False
     fired: dict[str, int] = field(default_factory=dict)  # each trigger's latest prompt
+
+    @property
+    def odometer(self) -> int:
+        return self.grown_before + self.grown
 
 
 class Awaited(NamedTuple):
@@ -93,6 +118,7 @@ class Queued(NamedTuple):
     copies: Mapping[str, Copy]  # what the ledger is to say of each, once all of it is taken
     taken: int = 0
     taken_earlier: int = 0  # before the present event
+    reminders: Sequence[str] = ()  # of the items, those that go only as excerpts of a good copy
 
 
 class Carrier(NamedTuple):
@@ -167,6 +193,7 @@ class Agent:
     clocks: Clocks = field(default_factory=Clocks)
     receipts: Receipts = field(default_factory=Receipts)
     outbox: Outbox = field(default_factory=Outbox)
+    excerpts: Excerpts = field(default_factory=Excerpts)
     holds: Holds = field(default_factory=Holds)
     work: Work = field(default_factory=Work)
     hooks: HookNotes = field(default_factory=HookNotes)

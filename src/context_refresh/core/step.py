@@ -93,6 +93,7 @@ def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
     if facts.stand_in:
         copies.take_over(agent, facts.stand_in)
     copies.note_known(agent, facts)
+    copies.note_own_edits(agent, facts)
     copies.note_met(agent, facts.met)
     if isinstance(event, AfterTools):
         holds.end_batch(agent)

@@ -14,7 +14,12 @@ from context_refresh.core.ledger import Agent, Copy, Ledger
 from context_refresh.events import MAIN
 from context_refresh.model import Activation, Form, Item
 
-_FORMS = {Form.WHOLE: "sent", Form.OUTLINE: "sent as an outline", Form.NAME: "named"}
+_FORMS = {
+    Form.WHOLE: "sent",
+    Form.OUTLINE: "sent as an outline",
+    Form.EXCERPT: "sent as a digest",
+    Form.NAME: "named",
+}
 
 
 def timestamp(seconds: float) -> str | None:
@@ -85,6 +90,10 @@ def _entry(item: Item, agent: Agent, waiting: set[str]) -> dict[str, Any]:
         "refresh_count": copy.times if copy else 0,
         "tokens": item.tokens,
         "why": _why(item, copy, agent, waiting),
+        "sections": [
+            {"name": name, "why": f"sent at interaction {it.turn} ({it.reason})"}
+            for name, it in agent.excerpts.reminded.get(item.name, {}).items()
+        ],
     }
 
 

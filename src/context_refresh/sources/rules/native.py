@@ -130,6 +130,8 @@ class Native:
                 self.rules.problems.append(Problem(importer.path, message, "import them directly"))
                 return
             item = self.rules.add(NATIVE, file, "native", "", importer.users_own, inherited)
+            if item:
+                item.is_imported = True
             if item := item or self._adopt(file, importer):
                 self._add_imports(item, depth - 1)
 

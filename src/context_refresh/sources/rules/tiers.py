@@ -26,8 +26,14 @@ NATIVE = Tier(
     "Instruction files repeated:",
     place=13,
     label="instructions",
+    is_digested=True,
     returns_with_new_task=True,
 )
 INCLUDED = Tier(
-    "included", "Included rules loaded:", place=14, label="project", returns_with_new_task=True
+    "included",
+    "Included rules loaded:",
+    place=14,
+    label="project",
+    is_digested=True,
+    returns_with_new_task=True,
 )
