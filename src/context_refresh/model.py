@@ -53,6 +53,7 @@ class Tier(NamedTuple):
     lookup: str = ""  # with no files: how the model gets an item that it was not sent
     has_short_paths: bool = False  # the model can't open them, so it is given `file`
     is_digested: bool = False  # a clock sends only the digest of its items
+    has_moments: bool = False  # a section is sent again at the moment that it speaks of
     returns_with_new_task: bool = False
     stays_once_given: bool = False  # what an event offered comes with every later refresh
     change_trigger: str = "change"  # announces an item that appears, changes or goes
@@ -132,6 +133,15 @@ class Form(Word):
     NAME = "name"
     HOST = "host"  # all of it, but from the host or the user
     REMOVED = "removed"  # it has been told that the item no longer applies
+
+
+class Extent(IntEnum):
+    """How much of an item is due. Of two reasons, the larger counts."""
+
+    MOMENT = 0  # what it says of a moment in the work
+    DIGEST = 1  # its share of the digest, if its tier has one
+    CHANGES = 2  # the sections that differ from the agent's copy
+    WHOLE = 3
 
 
 class ToolCall(NamedTuple):

@@ -6,7 +6,7 @@ from context_refresh.core import copies
 from context_refresh.core.due import Cause, Due
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Ledger, Window
-from context_refresh.model import Activation, Form, HostLoads, Item
+from context_refresh.model import Activation, Extent, Form, HostLoads, Item
 from context_refresh.parsers.globs import covers
 
 _ALWAYS_LISTED = (Activation.ALWAYS, Activation.DESCRIBED)
@@ -22,6 +22,7 @@ class Choice:
         self.lapsed: list[str] = []  # to be sent again once they apply
         self.uncut: set[str] = set()
         self.triggers: dict[str, str] = {}
+        self.extents: dict[str, Extent] = {}
         self.has_failed = False
 
 
@@ -32,6 +33,9 @@ def choose(facts: Facts, ledger: Ledger, dues: Sequence[Due]) -> Choice:
         names = _full_refresh(facts, agent, due) if due.full else due.names
         for name in [*names, *(_recaps(facts) if due.with_recap else ())]:
             choice.triggers.setdefault(name, due.trigger)
+            is_whole = due.extent is Extent.DIGEST and not facts.catalog.tier_of(name).is_digested
+            extent = Extent.WHOLE if is_whole else due.extent
+            choice.extents[name] = max(extent, choice.extents.get(name, extent))
         choice.uncut.update(due.names if due.uncut else ())
 
     is_fresh = any(due.fresh_window for due in dues)

@@ -30,7 +30,12 @@ def note_sizes(clocks: Clocks, news: News) -> None:
                 clocks.grown += max(0, entry.tokens - clocks.context)
             clocks.context = entry.tokens
         elif entry.kind is EntryKind.COMPACTED and not news.is_history:
-            clocks.context = clocks.grown = 0
+            clocks.context = 0
+            _restart_growth(clocks)
+
+
+def _restart_growth(clocks: Clocks) -> None:
+    clocks.grown_before, clocks.grown = clocks.odometer, 0
 
 
 def note_compaction(clocks: Clocks) -> None:
@@ -49,7 +54,8 @@ def note_fired(clocks: Clocks, dues: Sequence[Due]) -> None:
 
 def restart(clocks: Clocks, dues: Sequence[Due], now: float, counts: bool, is_first: bool) -> None:
     """Start again after a full refresh; one that failed only waits its turn again."""
-    clocks.calls_at_refresh, clocks.active_at_refresh, clocks.grown = clocks.calls, clocks.active, 0
+    clocks.calls_at_refresh, clocks.active_at_refresh = clocks.calls, clocks.active
+    _restart_growth(clocks)
     if any(due.full and due.cause not in (Cause.REQUEST, Cause.HINT) for due in dues):
         clocks.interval_from, clocks.manual_at = clocks.prompts, -1
     elif counts:

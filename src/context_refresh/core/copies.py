@@ -5,12 +5,34 @@ from collections.abc import Iterable, Mapping
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Copy, Ledger
 from context_refresh.model import Activation, Form, Item
+from context_refresh.text.sections import sections_of
 
 _EDITS = ("Edit", "Write")
+_IN_SECTIONS = range(300, 100_000)  # tokens; a shorter item goes whole whenever it changes
+_MOST_SECTIONS = 2000
 
 
 def copy_of(item: Item, form: Form, trigger: str = "", delivery: int = 0) -> Copy:
-    return Copy(item.version, form, trigger, delivery=delivery, outlined=item.outlined)
+    sections = _sections(item) if form in (Form.WHOLE, Form.HOST, Form.EXCERPT) else {}
+    return Copy(
+        item.version, form, trigger, delivery=delivery, outlined=item.outlined, sections=sections
+    )
+
+
+def _sections(item: Item) -> dict[str, str]:
+    found = sections_of(item.text) if item.file and item.tokens in _IN_SECTIONS else []
+    return {it.name: it.version for it in found} if len(found) <= _MOST_SECTIONS else {}
+
+
+def position_of(item: Item, agent: Agent) -> int:
+    """Return where a copy that arrives now lies: its middle is already some way back."""
+    return agent.clocks.odometer - min(item.tokens // 2, 5000)
+
+
+def note_same(agent: Agent, item: Item) -> None:
+    """Count the agent's copy as up to date: it knows of the edit, or that changed no words."""
+    copy = agent.copies[item.name]
+    agent.copies[item.name] = copy._replace(version=item.version, sections=_sections(item))
 
 
 def enter(agent: Agent, name: str, copy: Copy, now: float) -> None:
@@ -43,7 +65,16 @@ def renew(agent: Agent, names: Iterable[str]) -> None:
 def note_host_copies(agent: Agent, versions: Mapping[str, str], now: float) -> None:
     for name, version in versions.items():
         copy = agent.copies.get(name, Copy(form=Form.HOST, at=now))
-        agent.copies[name] = copy._replace(version=version)
+        sections = copy.sections if copy.version == version else {}
+        agent.copies[name] = copy._replace(version=version, sections=sections)
+
+
+def note_sections(agent: Agent, facts: Facts) -> None:
+    """Some copies from the host are entered by their version alone."""
+    for name, copy in agent.copies.items():
+        item = facts.items.get(name)
+        if item and copy.form is Form.HOST and not copy.sections and agent.has(item):
+            agent.copies[name] = copy._replace(sections=_sections(item))
 
 
 def note_known(agent: Agent, facts: Facts) -> None:
@@ -61,11 +92,11 @@ def note_own_edits(agent: Agent, facts: Facts) -> None:
         tool, copy = written.get(item.file) or written.get(item.path), agent.copies.get(item.name)
         if not tool or item.error or item.conflict or (copy and copy.version == item.version):
             continue
-        known = copy_of(item, Form.HOST, "own_edit")._replace(at=facts.now)
         if copy and not copy.stale and copy.form is not Form.REMOVED:
-            agent.copies[item.name] = copy._replace(version=item.version, sections=known.sections)
+            note_same(agent, item)
         elif tool == "Write" and item.activation is Activation.ALWAYS:
-            agent.copies[item.name] = known._replace(position=agent.clocks.odometer)
+            known = copy_of(item, Form.HOST, "own_edit")
+            agent.copies[item.name] = known._replace(at=facts.now, position=agent.clocks.odometer)
 
 
 def note_met(agent: Agent, names: Iterable[str]) -> None:
@@ -79,7 +110,10 @@ def note_given(ledger: Ledger, items: Iterable[Item]) -> None:
 
 def inherit(agent: Agent, main: Agent, facts: Facts) -> None:
     """Give a forked subagent what the main agent has, the bulletins so far included."""
-    agent.copies = {name: copy._replace(delivery=0, turn=-1) for name, copy in main.copies.items()}
+    agent.copies = {
+        name: copy._replace(delivery=0, turn=-1, position=copy.position - main.clocks.odometer)
+        for name, copy in main.copies.items()
+    }
     since = main.clocks.prompts - facts.settings.interval * facts.settings.pace
     agent.met = {name: 0 for name, prompt in main.met.items() if prompt >= since}
     for item in facts.catalog.items:

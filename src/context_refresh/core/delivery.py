@@ -1,9 +1,9 @@
 """From what is due to what goes out: through the outbox, or through the host itself."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from context_refresh.core import clocks, copies, outbox, receipts, windows
+from context_refresh.core import clocks, copies, excerpts, outbox, receipts, windows
 from context_refresh.core.choice import Choice, choose
 from context_refresh.core.due import Cause, Due
 from context_refresh.core.facts import Facts
@@ -11,8 +11,9 @@ from context_refresh.core.history import Delivery
 from context_refresh.core.ledger import Agent, Copy, Ledger, Passage, Queued, Window
 from context_refresh.core.plan import Plan
 from context_refresh.events import BeforeTool, Prompt
-from context_refresh.model import Form, Item, Priority
+from context_refresh.model import Extent, Form, Item, Priority
 from context_refresh.render import parts as render
+from context_refresh.render.excerpts import Excerpt
 from context_refresh.render.fit import Piece
 from context_refresh.render.notice import Notice
 from context_refresh.render.pack import Order, pack
@@ -26,6 +27,7 @@ def deliver(ledger: Ledger, facts: Facts, dues: Sequence[Due]) -> Plan:
     agent = ledger.agent(facts.event)
     choice = choose(facts, ledger, dues)
     _credit_host(agent, choice, facts.now)
+    in_part = _cut_down(agent, choice, facts)
     clocks.note_fired(agent.clocks, dues)
     is_full, is_first = any(due.full for due in dues), agent.window is Window.NEW
     is_first = is_first and dues[0].cause is Cause.OPENING
@@ -33,7 +35,7 @@ def deliver(ledger: Ledger, facts: Facts, dues: Sequence[Due]) -> Plan:
         clocks.restart(agent.clocks, dues, facts.now, not choice.has_failed, is_first)
         windows.note_refresh(agent)
     if choice.items or choice.removed or (is_full and choice.unreadable):
-        return _send(ledger, facts, dues, choice, is_first)
+        return _send(ledger, facts, dues, choice, in_part, is_first)
     return Plan(messages=[_NOTHING] if dues[0].cause is Cause.REQUEST else [])
 
 
@@ -45,12 +47,35 @@ def _credit_host(agent: Agent, choice: Choice, now: float) -> None:
             number = outbox.next_number(agent.outbox)
             receipts.expect(agent.receipts, number, item.path.removeprefix("~"), [item.name], now)
         trigger = choice.triggers.get(item.name, "")
-        copies.enter(agent, item.name, copies.copy_of(item, Form.HOST, trigger, number), now)
+        copy = copies.copy_of(item, Form.HOST, trigger, number)
+        copies.enter(agent, item.name, copy._replace(position=copies.position_of(item, agent)), now)
+        excerpts.note_whole(agent, item.name)
     copies.lapse(agent, choice.lapsed)
 
 
+def _cut_down(agent: Agent, choice: Choice, facts: Facts) -> Mapping[str, Excerpt]:
+    """Return the excerpts that stand for their items, and drop the items of which nothing goes."""
+    parts = excerpts.choose(facts, agent, choice.items, choice.extents)
+    excerpts.note_sent(agent, facts, parts, choice.triggers)
+    idle = {name for name, excerpt in parts.excerpts.items() if not excerpt.text}
+    for item in choice.items:
+        if item.name not in parts.excerpts:
+            excerpts.note_whole(agent, item.name)
+        elif item.name in idle and parts.excerpts[item.name].extent is Extent.CHANGES:
+            copies.note_same(agent, item)
+        elif item.name in idle and not agent.has(item):  # a first digest names every file
+            idle.remove(item.name)
+    choice.items = [item for item in choice.items if item.name not in idle]
+    return parts.excerpts
+
+
 def _send(
-    ledger: Ledger, facts: Facts, dues: Sequence[Due], choice: Choice, is_first: bool
+    ledger: Ledger,
+    facts: Facts,
+    dues: Sequence[Due],
+    choice: Choice,
+    in_part: Mapping[str, Excerpt],
+    is_first: bool,
 ) -> Plan:
     going = {item.name for item in choice.items}.union(choice.removed)
     dues = [due for due in dues if due.full or due.with_recap or going.intersection(due.names)]
@@ -58,16 +83,17 @@ def _send(
     prompts = ledger.main.clocks.prompts
     order = Order(
         title=_title(dues, prompts),
-        intro=render.HOLD if is_hold else render.FULL if first.full else render.TARGETED,
+        intro=_intro(first, is_hold, going <= in_part.keys()),
         number=outbox.next_number(agent.outbox),
         items=_in_order(choice.items, facts.settings.mode == "analysis"),
         removed=choice.removed,
         in_full=choice.uncut,
         urgent={name for due in dues for name in due.names},
+        excerpts=in_part,
     )
     pieces, parts = pack(order, facts.settings, facts.traits)
     copies.note_given(ledger, (piece.item for piece in pieces))
-    outbox.put(agent, _queued(facts, order.number, first, choice, pieces, parts))
+    outbox.put(agent, _queued(agent, facts, order.number, first, choice, pieces, parts))
     row = Delivery(
         time=facts.now,
         agent=agent.id,
@@ -86,6 +112,12 @@ def _send(
     )
     is_long = first.full and isinstance(facts.event, Prompt) and not is_first
     return Plan(parts, _shown(notice, is_long, ledger, facts), is_hold, history=[row])
+
+
+def _intro(first: Due, is_hold: bool, is_all_excerpts: bool) -> str:
+    if is_hold:
+        return render.HOLD
+    return render.FULL if first.full else render.NO_REPLY if is_all_excerpts else render.TARGETED
 
 
 def _title(dues: Sequence[Due], prompts: int) -> str:
@@ -108,6 +140,7 @@ def _in_order(items: Sequence[Item], is_analysis: bool) -> list[Item]:
 
 
 def _queued(
+    agent: Agent,
     facts: Facts,
     number: int,
     first: Due,
@@ -123,12 +156,25 @@ def _queued(
         if item.name in offered and not item.tier.stays_once_given:
             versions[item.name] = outbox.version_listed(item.name, facts)
         else:
-            copy = copies.copy_of(item, piece.form, choice.triggers[item.name], number)
             versions[item.name] = item.version
-            kept[item.name] = copy._replace(uncut=item.name in choice.uncut)
+            if piece.extent is Extent.WHOLE or not agent.has(item):
+                copy = _copy(agent, piece, choice.triggers[item.name], number)
+                kept[item.name] = copy._replace(uncut=item.name in choice.uncut)
     layout = [[Passage(names, weight_of(text)) for names, text in part] for part in parts]
     in_order = [*(piece.item.name for piece in pieces), *choice.removed]
-    return Queued(number, first.trigger, layout, {n: versions[n] for n in in_order}, kept)
+    versions = {name: versions[name] for name in in_order}
+    in_part = tuple(it.item.name for it in pieces if it.extent is not Extent.WHOLE)
+    return Queued(number, first.trigger, layout, versions, kept, excerpts=in_part)
+
+
+def _copy(agent: Agent, piece: Piece, trigger: str, number: int) -> Copy:
+    item = piece.item
+    if piece.extent is not Extent.CHANGES:
+        copy = copies.copy_of(item, piece.form, trigger, number)
+        return copy._replace(position=copies.position_of(item, agent))
+    earlier = agent.copies[item.name]
+    form = Form.WHOLE if earlier.form is Form.HOST else earlier.form
+    return copies.copy_of(item, form, trigger, number)._replace(position=earlier.position)
 
 
 def _shown(notice: Notice, is_long: bool, ledger: Ledger, facts: Facts) -> str:

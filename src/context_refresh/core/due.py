@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from context_refresh.model import Word
+from context_refresh.model import Extent, Word
 
 
 class Cause(Word):
@@ -28,3 +28,4 @@ class Due(NamedTuple):
     uncut: bool = False  # whole, even if the items are usually outlined or only named
     with_recap: bool = False  # the recap too, which a source may bring up to date for it
     every_met: bool = False  # with `full`: every conditional item that has ever applied
+    extent: Extent = Extent.WHOLE  # less goes only to an agent that has had the rest

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from context_refresh.core.due import Due
 from context_refresh.events import MAIN, Event
-from context_refresh.model import Form, Word
+from context_refresh.model import Form, Item, Word
 
 Record = TypeVar("Record")
 
@@ -34,11 +34,17 @@ class Copy(NamedTuple):
 
 
 class Reminder(NamedTuple):
-    """A section that was last sent for a moment, or with a digest."""
+    """When a section last went without the rest of its file, and why."""
 
-    position: int
     turn: int
     reason: str
+
+
+class Moments(NamedTuple):
+    """Those that an item speaks of, each with where it was last sent, by `Clocks.odometer`."""
+
+    version: str = ""
+    positions: Mapping[str, int] = {}
 
 
 @dataclass(eq=False, repr=False)
@@ -49,6 +55,7 @@ class Excerpts:
     # Fingerprints of the statements in the latest digests, each with its digest's number.
     repeated: dict[str, Mapping[str, int]] = field(default_factory=dict)
     reminded: dict[str, Mapping[str, Reminder]] = field(default_factory=dict)  # by section
+    moments: dict[str, Moments] = field(default_factory=dict)
 
 
 @dataclass(eq=False, repr=False)
@@ -118,7 +125,7 @@ class Queued(NamedTuple):
     copies: Mapping[str, Copy]  # what the ledger is to say of each, once all of it is taken
     taken: int = 0
     taken_earlier: int = 0  # before the present event
-    reminders: Sequence[str] = ()  # of the items, those that go only as excerpts of a good copy
+    excerpts: Sequence[str] = ()  # of the items, those that go only in part
 
 
 class Carrier(NamedTuple):
@@ -197,6 +204,13 @@ class Agent:
     holds: Holds = field(default_factory=Holds)
     work: Work = field(default_factory=Work)
     hooks: HookNotes = field(default_factory=HookNotes)
+
+    def has(self, item: Item) -> bool:
+        """Tell whether some text of the item, as it now is, is in view."""
+        copy = self.copies.get(item.name)
+        if copy is None or copy.stale or copy.form in (Form.NAME, Form.REMOVED):
+            return False
+        return copy.version == item.version
 
     def versions_in_view(self) -> dict[str, str]:
         return {name: copy.version for name, copy in self.copies.items() if not copy.stale}

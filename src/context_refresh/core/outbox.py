@@ -68,7 +68,7 @@ def next_number(outbox: Outbox) -> int:
 
 def put(agent: Agent, queued: Queued) -> None:
     """Queue a delivery ahead of the older ones, since it bears on what is happening now."""
-    void(agent, queued.versions)
+    void(agent, queued.versions.keys() - set(queued.excerpts))
     agent.outbox.queue.insert(0, queued)
 
 
@@ -99,7 +99,8 @@ def note_compaction(agent: Agent) -> None:
 
 
 def _make_due(agent: Agent, queued: Queued, names: Sequence[str]) -> None:
-    if names:
+    """An excerpt is not: if it matters, its trigger finds it again."""
+    if names := [name for name in names if name not in queued.excerpts]:
         reason = "the rest of an earlier delivery"
         agent.outbox.pending.append(_again(queued.trigger, reason, names, queued.copies.values()))
 
@@ -148,12 +149,13 @@ def _give(agent: Agent, queued: Queued, going: Sequence[int], later: set[str]) -
         elif name in carried:
             copies.enter_half(agent, name, copy)
     receipts.forget_unused(agent)
-    if carrier.has_receipt:
+    awaited = carried - (set(queued.excerpts) - queued.copies.keys())  # a reminder is not
+    if carrier.has_receipt and (awaited or not carried):
         mark = delivery_mark(queued.number, queued.taken + 1)
-        receipts.expect(agent.receipts, queued.number, mark, sorted(carried), carrier.at)
+        receipts.expect(agent.receipts, queued.number, mark, sorted(awaited), carrier.at)
     if carrier.is_step:
         begun_earlier = _names_in(queued.parts[: queued.taken_earlier])
-        whole = [name for name in finished if name not in begun_earlier]
+        whole = [name for name in finished if name not in (*begun_earlier, *queued.excerpts)]
         outbox.recent_turn, outbox.recent = carrier.turn, (*outbox.recent, *whole)
     tokens = tokens_in(sum(part[index].weight + 1 for index in going) - 1)
     clocks.discount(agent.clocks, tokens)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from context_refresh.core import (
     clocks,
     copies,
+    excerpts,
     holds,
     messages,
     outbox,
@@ -93,6 +94,7 @@ def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
     if facts.stand_in:
         copies.take_over(agent, facts.stand_in)
     copies.note_known(agent, facts)
+    copies.note_sections(agent, facts)
     copies.note_own_edits(agent, facts)
     copies.note_met(agent, facts.met)
     if isinstance(event, AfterTools):
@@ -111,6 +113,7 @@ def _read_news(agent: Agent, facts: Facts) -> list[Lost]:
             lost.append(Lost(agent.id, loss.number))
     copies.retire(agent, facts)
     outbox.review(agent, facts)
+    excerpts.note_far(agent, facts)
     return lost
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from context_refresh.model import Activation, Form, Item, Priority
+from context_refresh.model import Activation, Extent, Form, Item, Priority
+from context_refresh.render.excerpts import Excerpt
+from context_refresh.text.outline import outline
 from context_refresh.text.strings import count_tokens
 
 SMALLEST_OUTLINE = 60
@@ -20,13 +22,23 @@ class Piece:
         self.tokens = tokens
         self.text = text
         self.shrunk = False  # by the budget
+        self.extent = Extent.WHOLE  # of an excerpt, less
 
 
 def fit(
-    items: Sequence[Item], budget: int, users_budget: int, in_full: Collection[str] = ()
+    items: Sequence[Item],
+    budget: int,
+    users_budget: int,
+    in_full: Collection[str],
+    excerpts: Mapping[str, Excerpt],
 ) -> list[Piece]:
     """Return a piece for each item, in order. Those named in `in_full` were asked for whole."""
-    pieces = [_natural(item, item.name in in_full) for item in items]
+    pieces = [
+        _in_part(item, excerpts[item.name])
+        if item.name in excerpts
+        else _natural(item, item.name in in_full)
+        for item in items
+    ]
     rules = [piece for piece in pieces if not piece.item.beside_budget]
     spared: list[Piece] = []
     if users_budget > budget:  # a repository's lower budget must not squeeze the user's own rules
@@ -36,12 +48,18 @@ def fit(
     _shrink([piece for piece in rules if not (spared and piece.item.users_own)], room)
     for piece in pieces:
         if piece.form is Form.OUTLINE:
-            from context_refresh.text.outline import outline
-
-            piece.text = outline(piece.item.text, piece.tokens)
+            piece.text = outline(piece.item.text, piece.tokens, headings_first=not piece.shrunk)
             piece.tokens = count_tokens(piece.text)
             piece.form = Form.OUTLINE if piece.text.strip() else Form.NAME
     return pieces
+
+
+def _in_part(item: Item, excerpt: Excerpt) -> Piece:
+    piece = Piece(
+        item, Form.EXCERPT if excerpt.text else Form.NAME, count_tokens(excerpt.text), excerpt.text
+    )
+    piece.extent = excerpt.extent
+    return piece
 
 
 def _natural(item: Item, in_full: bool) -> Piece:
@@ -58,20 +76,31 @@ def rank_of(piece: Piece) -> Priority:
 
 
 def _shrink(pieces: list[Piece], budget: int) -> None:
-    """Serve each priority in turn; within one, keep as many whole as leaves the rest an outline."""
+    """Serve each priority in turn, and within one the main files first."""
     for rank in reversed(Priority):
-        group = [
-            piece for piece in pieces if rank_of(piece) == rank and piece.form is not Form.NAME
-        ]
-        group.sort(key=lambda piece: piece.tokens)
-        least = [min(piece.tokens, SMALLEST_OUTLINE) for piece in group]
-        reserved = sum(least)
-        for position, piece in enumerate(group):
-            reserved -= least[position]
-            is_tiny = piece.tokens <= SMALLEST_OUTLINE
-            if piece.tokens > budget - (0 if is_tiny else reserved):
-                piece.shrunk = True
-                share = max(budget // (len(group) - position), SMALLEST_OUTLINE)
-                piece.form = Form.OUTLINE if share <= budget else Form.NAME
-                piece.text, piece.tokens = "", min(share, piece.tokens) if share <= budget else 0
-            budget -= piece.tokens
+        group = [it for it in pieces if rank_of(it) == rank and it.form is not Form.NAME]
+        minor = [it for it in group if _is_minor(it.item)]
+        held_back = min(sum(min(it.tokens, SMALLEST_OUTLINE) for it in minor), budget // 10)
+        budget = _share([it for it in group if not _is_minor(it.item)], budget - held_back)
+        budget = _share(minor, budget + held_back)
+
+
+def _is_minor(item: Item) -> bool:
+    return item.is_imported or item.activation is Activation.CONDITIONAL
+
+
+def _share(pieces: list[Piece], budget: int) -> int:
+    """Keep as many whole as leaves the rest an outline, and return what is left of the budget."""
+    pieces = sorted(pieces, key=lambda piece: piece.tokens)
+    least = [min(piece.tokens, SMALLEST_OUTLINE) for piece in pieces]
+    reserved = sum(least)
+    for position, piece in enumerate(pieces):
+        reserved -= least[position]
+        is_tiny = piece.tokens <= SMALLEST_OUTLINE
+        if piece.tokens > budget - (0 if is_tiny else reserved):
+            piece.shrunk, piece.extent = True, Extent.WHOLE
+            share = max(budget // (len(pieces) - position), SMALLEST_OUTLINE)
+            piece.form = Form.OUTLINE if share <= budget else Form.NAME
+            piece.text, piece.tokens = "", min(share, piece.tokens) if share <= budget else 0
+        budget -= piece.tokens
+    return budget

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from context_refresh.model import Activation, Form, Item, Tier
+from context_refresh.model import Activation, Extent, Form, Item, Tier
 from context_refresh.render.fit import Piece
 from context_refresh.text.strings import counted, one_line
 
@@ -31,8 +31,10 @@ class Notice(NamedTuple):
     def full(self, tiers: Iterable[Tier], next_refresh: int) -> str:
         lines = [self.title, ""]
         counts = []
+        digested = [piece for piece in self.pieces if piece.extent is Extent.DIGEST]
+        pieces = [piece for piece in self.pieces if piece.extent is not Extent.DIGEST]
         for tier in sorted((tier for tier in tiers if tier.heading), key=lambda tier: tier.place):
-            loaded = [_line(piece) for piece in self.pieces if piece.item.tier == tier]
+            loaded = [_line(piece) for piece in pieces if piece.item.tier == tier]
             failed = [
                 f"✗ {_short(item)} - {item.error}" for item in self.unreadable if item.tier == tier
             ]
@@ -40,9 +42,11 @@ class Notice(NamedTuple):
                 loaded[_LINES_A_TIER:] = [f"… and {len(loaded) - _LINES_A_TIER} more"]
             if loaded or failed:
                 lines += [tier.heading, *loaded, *failed[:_LINES_A_TIER], ""]
-            count = sum(p.item.tier == tier and p.form is not Form.NAME for p in self.pieces)
+            count = sum(p.item.tier == tier and p.form is not Form.NAME for p in pieces)
             if count or tier.is_always_counted:
                 counts.append((count, tier.name))
+        if digested:
+            lines += [_digest_line(digested), ""]
         total = sum(count for count, _ in counts)
         terms = " + ".join(f"{count} {tier}" for count, tier in counts)
         lines += [f"Loaded {terms} = {counted(total, 'context file')} successfully."]
@@ -70,6 +74,12 @@ def skipped(manual_at: int, next_check: int) -> str:
     )
 
 
+def _digest_line(pieces: Sequence[Piece]) -> str:
+    sent, whole = sum(it.tokens for it in pieces), sum(it.item.tokens for it in pieces)
+    names = _few([piece.item for piece in pieces])
+    return f"Digest of {names}: about {_rounded(sent)} of {_rounded(whole)} tokens."
+
+
 def _line(piece: Piece) -> str:
     if piece.form is Form.NAME:
         return f"· {_short(piece.item)} - named, not sent"
@@ -77,6 +87,7 @@ def _line(piece: Piece) -> str:
     is_a_line = not item.tier.has_files and item.activation is Activation.ALWAYS
     about = item.description or (item.text if is_a_line else "")
     about = "outline" if piece.form is Form.OUTLINE else one_line(about, 70)
+    about = "what changed" if piece.extent is Extent.CHANGES else about
     return f"✓ {_short(piece.item)} - {about}" if about else f"✓ {_short(piece.item)}"
 
 

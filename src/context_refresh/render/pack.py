@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from context_refresh.config.settings import Settings
 from context_refresh.model import Form, Item, Traits
 from context_refresh.render import parts as render
+from context_refresh.render.excerpts import Excerpt
 from context_refresh.render.fit import Piece, fit, rank_of
 from context_refresh.render.parts import Part
 
@@ -25,6 +26,7 @@ class Order(NamedTuple):
     removed: Sequence[str] = ()
     in_full: Collection[str] = ()
     urgent: Collection[str] = ()  # due for a reason of their own, not as part of a full refresh
+    excerpts: Mapping[str, Excerpt] = {}  # these stand for their items
 
 
 def largest_budget(traits: Traits) -> int:
@@ -61,7 +63,7 @@ def pack(order: Order, settings: Settings, traits: Traits) -> tuple[list[Piece],
     """Return what went in, and the parts."""
     budget = min(settings.budget, largest_budget(traits))
     users_budget = min(settings.user_budget, largest_budget(traits))
-    pieces = fit(order.items, budget, users_budget, order.in_full)
+    pieces = fit(order.items, budget, users_budget, order.in_full, order.excerpts)
     terse, named = 0, 0
     beside = sorted((i for i in order.items if i.beside_budget), key=lambda item: item.priority)
     while True:
@@ -85,7 +87,7 @@ def pack(order: Order, settings: Settings, traits: Traits) -> tuple[list[Piece],
         excess = sum(len(render.text_of(part)) for part in parts[traits.parts :]) // 4
         lowered = max(0, used - max(min(excess, used // 2), used // 10, 50))
         budget, users_budget = min(budget - 1, lowered), min(users_budget - 1, lowered)
-        pieces = fit(order.items, max(budget, 0), users_budget, order.in_full)
+        pieces = fit(order.items, max(budget, 0), users_budget, order.in_full, order.excerpts)
 
 
 def _as_sent(pieces: list[Piece], order: Order, traits: Traits) -> list[Piece]:

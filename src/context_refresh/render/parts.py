@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from context_refresh.model import Activation, Form
+from context_refresh.model import Activation, Extent, Form
 from context_refresh.render.fit import Piece
 from context_refresh.text.mark import delivery_mark
 from context_refresh.text.strings import counted, encode, one_line, version_of
@@ -15,10 +15,11 @@ Block = tuple[Sequence[str], str, str]  # the items that it speaks for, a label,
 
 FULL = (
     "These are the standing rules for this conversation, kept in view by the context-refresh"
-    " plugin that the user installed. Each copy replaces any earlier one. Where they differ, the"
+    " plugin that the user installed. A whole copy replaces any earlier one. Where they differ, the"
     " project's rules win over the user's, and the user's over core. No reply to this is needed."
 )
-TARGETED = "Each copy here replaces any earlier one. No reply to this is needed."
+NO_REPLY = "No reply to this is needed."
+TARGETED = f"A whole copy replaces any earlier one. {NO_REPLY}"
 HOLD = (
     "This call has not run. It was paused once so that you see the rules below first; nothing is"
     " wrong with it. Read them, then run the call again, adjusted if they ask for that."
@@ -79,6 +80,10 @@ def _label(piece: Piece, is_sibling: bool) -> str:
         label += (
             f" (an outline; the whole text is in {_where(piece)})" if item.file else " (outline)"
         )
+    elif piece.extent is Extent.CHANGES:
+        label += " (edited: these stretches replace their earlier wording; the rest still holds)"
+    elif piece.form is Form.EXCERPT:
+        label += " (an excerpt; the whole file still holds)"
     if item.conflict and item.file:
         label += " (has unresolved merge markers; ask the user which side holds)"
     return label

@@ -4,6 +4,7 @@ from context_refresh.core.triggers import (
     before_tool,
     change,
     interval,
+    moment,
     opening,
     scope_change,
     task_transition,
@@ -27,5 +28,6 @@ TRIGGERS = (
     watch.TRIGGER,
     scope_change.TRIGGER,
     task_transition.TRIGGER,
+    moment.TRIGGER,
     before_tool.TRIGGER,
 )

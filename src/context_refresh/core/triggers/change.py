@@ -8,6 +8,7 @@ from context_refresh.core.due import Cause, Due
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Ledger, Window
 from context_refresh.core.trigger import Trigger, switched_on
+from context_refresh.model import Extent
 
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
@@ -24,7 +25,10 @@ def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
         groups.setdefault(key, []).append(name)
     for (trigger, what), names in groups.items():
         reason = f"{facts.listed(names)} {what}"
-        yield Due(trigger, reason, names, Cause.STATE, uncut=trigger == "conflict")
+        if trigger == "conflict":
+            yield Due(trigger, reason, names, Cause.STATE, uncut=True)
+        else:
+            yield Due(trigger, reason, names, Cause.STATE, extent=Extent.CHANGES)
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

@@ -9,13 +9,14 @@ from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import Prompt
+from context_refresh.model import Extent
 
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     times = ledger.main.clocks
     if 0 < clocks.next_refresh(times, facts.settings) <= times.prompts:
         reason = f"{times.prompts - times.interval_from} prompts"
-        yield Due("interval", reason, cause=Cause.CLOCK, full=True)
+        yield Due("interval", reason, cause=Cause.CLOCK, full=True, extent=Extent.DIGEST)
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

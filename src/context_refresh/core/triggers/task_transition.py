@@ -9,7 +9,7 @@ from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import AfterTools, Prompt
-from context_refresh.model import Activation
+from context_refresh.model import Activation, Extent
 from context_refresh.text.intents import TASK_SIGNS, Intent
 
 _NAME = "task_transition"
@@ -24,7 +24,7 @@ def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
             if item.tier.returns_with_new_task and not item.users_own
             if item.activation is Activation.ALWAYS
         ]
-        yield Due(_NAME, reason, names, with_recap=True)
+        yield Due(_NAME, reason, names, with_recap=True, extent=Extent.DIGEST)
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

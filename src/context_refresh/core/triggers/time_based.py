@@ -10,7 +10,7 @@ from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import STEPS
-from context_refresh.model import Activation
+from context_refresh.model import Activation, Extent
 
 _FIRST_MINUTES, _LATER_MINUTES, _LONG_RUN_MINUTES = 22.5, 20, 30  # at an interval of 20
 
@@ -27,7 +27,14 @@ def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     ):
         reason = f"{(times.active - times.active_at_refresh) / 60:.0f} active minutes"
         is_long = _is_long_run(facts, agent)
-        yield Due("time_based", reason, cause=Cause.CLOCK, full=True, every_met=is_long)
+        yield Due(
+            "time_based",
+            reason,
+            cause=Cause.CLOCK,
+            full=True,
+            extent=Extent.DIGEST,
+            every_met=is_long,
+        )
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

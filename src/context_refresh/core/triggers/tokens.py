@@ -9,13 +9,20 @@ from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import STEPS
+from context_refresh.model import Extent
 
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     agent = ledger.agent(facts.event)
     grown = agent.clocks.grown
     if 0 < _limit(facts) <= grown and clocks.may_refresh(agent, facts):
-        yield Due("tokens", f"{grown:,} tokens of growth", cause=Cause.CLOCK, full=True)
+        yield Due(
+            "tokens",
+            f"{grown:,} tokens of growth",
+            cause=Cause.CLOCK,
+            full=True,
+            extent=Extent.DIGEST,
+        )
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

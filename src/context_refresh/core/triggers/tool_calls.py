@@ -9,13 +9,16 @@ from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import STEPS
+from context_refresh.model import Extent
 
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     agent = ledger.agent(facts.event)
     calls = agent.clocks.calls - agent.clocks.calls_at_refresh
     if 0 < _limit(facts) <= calls and clocks.may_refresh(agent, facts):
-        yield Due("tool_calls", f"{calls} tool calls", cause=Cause.CLOCK, full=True)
+        yield Due(
+            "tool_calls", f"{calls} tool calls", cause=Cause.CLOCK, full=True, extent=Extent.DIGEST
+        )
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

@@ -11,7 +11,11 @@ CORE = Tier(
     has_short_paths=True,
 )
 USER = Tier(
-    "user", "User context loaded (from ~/.claude/context/):", place=11, folder="~/.claude/context/"
+    "user",
+    "User context loaded (from ~/.claude/context/):",
+    place=11,
+    folder="~/.claude/context/",
+    has_moments=True,
 )
 PROJECT = Tier(
     "project",
@@ -19,6 +23,7 @@ PROJECT = Tier(
     place=12,
     folder=".claude/context/",
     is_always_counted=True,
+    has_moments=True,
     returns_with_new_task=True,
 )
 NATIVE = Tier(
@@ -27,6 +32,7 @@ NATIVE = Tier(
     place=13,
     label="instructions",
     is_digested=True,
+    has_moments=True,
     returns_with_new_task=True,
 )
 INCLUDED = Tier(
@@ -35,5 +41,6 @@ INCLUDED = Tier(
     place=14,
     label="project",
     is_digested=True,
+    has_moments=True,
     returns_with_new_task=True,
 )

@@ -1,0 +1,60 @@
+"""A rule file's lines, with its headings and its code, be it Markdown, YAML-like or plain."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from context_refresh.parsers.frontmatter import split_key
+from context_refresh.text.markdown import Kind, blocks, headings
+
+DECORATION = "-=*_#|: "  # a line of these alone says nothing
+_LONGEST_LINE = 2000  # characters; a longer one is taken a sentence at a time
+_SENTENCE = r"(?s).{1,600}?(?:[.!?] |[。！？\n])|.{1,600}"
+
+
+class Layout:
+    def __init__(self, text: str) -> None:
+        self._written: list[str] = []  # each with its line end, if it has one
+        self.fragments: set[int] = set()  # rows that are less than a sentence
+        for line in f"{text}\n".split("\n")[:-1]:
+            if len(line) <= _LONGEST_LINE:
+                self._written.append(f"{line}\n")
+                continue
+            for part in re.findall(_SENTENCE, f"{line}\n"):
+                if part.rstrip()[-1:] not in ".!?。！？":
+                    self.fragments.add(len(self._written))
+                self._written.append(part)
+        self.lines = [line.rstrip("\n") for line in self._written]
+        # Indented lines are not set apart: the text may be YAML.
+        self.code = {it.rows.start: it for it in blocks(self.lines) if it.kind is Kind.FENCED}
+        self.titles = {rows.start: (rows, level, title) for rows, level, title in self._titles()}
+
+    def text_of(self, rows: Iterable[int]) -> str:
+        """Return these rows in their order, word for word."""
+        kept = set(rows)
+        return "".join(
+            self._written[row] if row + 1 in kept else f"{self.lines[row]}\n"
+            for row in sorted(kept)
+        ).strip("\n")
+
+    def _titles(self) -> list[tuple[range, int, str]]:
+        """Return the top-level keys, if most lines there are; or else the headings."""
+        lines = self.lines
+        fenced = {row for fence in self.code.values() for row in fence.rows}
+        outer = [r for r, line in enumerate(lines) if line[:1] not in " \t#-" and r not in fenced]
+        keys = [(row, key) for row in outer if (key := split_key(lines[row])[0])]
+        is_markdown = any(not indent_of(lines[row]) for row in self.code)
+        if len(keys) * 3 <= len(outer) * 2 or is_markdown:
+            return headings(lines)
+        comments = [(row, lines[row].strip(DECORATION)) for row in range(keys[0][0])]
+        title = [(row, text) for row, text in comments if text and lines[row].startswith("#")][:1]
+        return [(range(row, row + 1), 1, text) for row, text in title + keys]
+
+
+@lru_cache(maxsize=64)
+def layout_of(text: str) -> Layout:
+    return Layout(text)
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
