@@ -19,6 +19,7 @@ MOMENT_TOKENS = 350  # with the wrapper, 400
 _LABEL_TOKENS = 25
 _BY_PRIORITY = {Priority.LOW: 0.6, Priority.NORMAL: 1.0, Priority.HIGH: 1.5}
 _IMPORTED = 0.8
+_THRIFT = 0.35  # at 1, a line that is half as long would be worth twice as much
 _MOST_CHARACTERS = 600_000  # that are ranked; a hook has five seconds
 _MOST_GONE = 10
 _GAP = "[…]"
@@ -72,8 +73,8 @@ def digest(
 
 def _worth(statement: Statement, recent: Collection[str]) -> float:
     shared = min(3, len(_subjects(statement.text).intersection(recent))) if recent else 0
-    size = statement.tokens + sum(it.tokens for it in statement.companions)
-    return float(weight_of(statement) * (1 + shared / 6) / (size + 10) ** 0.35)
+    size = statement.tokens + sum(it.tokens for it in statement.companions) // 2
+    return float(weight_of(statement) * (1 + shared / 6) / (size + 10) ** _THRIFT)
 
 
 def _subjects(text: str) -> set[str]:

@@ -6,17 +6,19 @@ paragraph is, and a name followed by a description hardly ever is. Cue words add
 
 import re
 from functools import cache
+from typing import Optional
 
 from context_refresh.text.markdown import opens_block
 from context_refresh.text.statements import Statement
 from context_refresh.text.words import word_set, words
 
-FIRM = 4.0  # and above: it is very likely one
+LIKELY, FIRM = 3.0, 4.0  # from these weights on, it is probably one, and almost surely
+_LEAST, _ORDER = 0.4, 2.5
 
 _MODALS = word_set("""must mustnt never always dont cannot required shall should shouldnt forbidden
     prohibited mandatory avoid prefer preferred important critical ensure instead please
     nunca sempre siempre deve devem debe deben evite evitar jamais toujours doit immer nie niemals
-    muss müssen всегда никогда нельзя обязательно""")
+    muss müssen всегда никогда нельзя обязательно нужно должен должны используй используйте""")
 _WEAK = word_set("only no not use before after when if every each all you need needs needed unless")
 _PHRASES = (
     r"(?i)\bdo not\b|\bmake sure\b|\bhas to\b|\bhave to\b|\brather than\b|[❌✅⚠🚫]"
@@ -24,10 +26,13 @@ _PHRASES = (
 )
 _VERBS = word_set("""add apply ask be break call check choose clean commit confirm consider create
     declare define delete do document edit explain extract favor favour fix focus follow format give
-    group handle implement import include keep leave let limit log maintain make mark match mock
-    move name open organize pass place preserve provide push put raise read refer remove rename
-    report respect return reuse review run search separate set skip split start stay stop store test
-    think throw treat try update use validate verify wait wrap write""")
+    group handle identify implement import include keep leave let limit log maintain make mark match
+    mock move name open organize pass place preserve provide push put raise read refer register
+    remove rename reply report respect respond return reuse review run search separate set skip
+    specify split start stay stop store test think throw treat try update use validate verify wait
+    wrap write""")
+_VERB_LAST = r"(?m)([한는]다|[할을] 것|하라|마라|세요|する|避ける|従う|使う|を\w\w)[.。*\s]*$"
+_HABIT = r"(?i)\b(always|never) \w+([^s]s|[^e]ed)\b"  # "never prints" tells how things are
 _RULE_HEADINGS = (
     r"(?i)rule|convention|guideline|style|standard|principle|practice|polic|require|instruction"
     r"|workflow|checklist|before|after|when |pitfall|gotcha|mistake|anti-?pattern|constraint|note"
@@ -46,32 +51,59 @@ _NAMED = r"\**(?:`[^`]+`|\[[^\]]+\]\([^)]*\)|[\w.-]*[/_.][\w./*-]+)\**(?:\s*[-�
 def weight_of(statement: Statement) -> float:
     if statement.is_title:
         return 0.0
-    setting = _setting(statement)
+    company = _setting(statement) + _usual_cues(statement.parent)
     if statement.is_code:
-        return max(0.1, 0.3 + setting - statement.tokens / 100)
+        return max(_LEAST, 0.3 + company - statement.tokens / 100)
+    has_command = any(it.is_code for it in statement.companions) and _setting(statement) >= 2
+    return max(_LEAST, _shape(statement) + company + _cues(statement) + 1.5 * has_command)
+
+
+def is_an_order(statement: Statement) -> bool:
+    """Tell whether it says so itself, or stands in a list that does."""
+    above = statement.parent
+    is_listed = above is not None and above.introduces and _lead(above) >= _ORDER
+    return is_listed or (not statement.is_code and _cues(statement) >= _ORDER)
+
+
+def _shape(statement: Statement) -> float:
     text = re.sub(_MARK, "", statement.text)
     is_row = statement.text.lstrip().startswith("|")
     shape = 0.3 if is_row else 1.5 if opens_block(statement.text.strip()) else 1.0
-    label = re.match(_LABEL, text)
     if re.match(_NAMED, text):
         shape -= 1.0
-    elif label:
+    elif re.match(_LABEL, text):
         shape -= 0.4
     elif statement.tokens < 6:  # a bare name
         shape -= 0.5
-    shape += 0.7 * bool(re.search(r"^\*\*[^*]{25,}\*\*|!\W*$", text))
-    return max(0.1, shape + setting + _cues(text, label.end() if label else 0))
+    return shape + 0.7 * bool(re.search(r"^\*\*[^*]{25,}\*\*|!\W*$", text))
 
 
-def _cues(text: str, label: int) -> float:
+@cache
+def _usual_cues(parent: Optional[Statement]) -> float:
+    """Directives keep company: beside plain orders, a line with no cue word is likely one too."""
+    entries = [it for it in parent.entries if not it.is_title] if parent else []
+    return sum(map(_cues, entries)) / (len(entries) + 1)
+
+
+@cache
+def _cues(statement: Statement) -> float:
+    text = re.sub(_MARK, "", statement.text)
+    label = re.match(_LABEL, text)
     prose = re.sub(r"`[^`]*`", " code ", text)
-    said = words(prose)
-    clauses = [text, text[label:], *re.split(r"[.;!,] +|[ ][-–—] +", prose)[1:]]
+    said = words(re.sub(_HABIT, "", prose))
+    clauses = [
+        text,
+        text[label.end() if label else 0 :],
+        *re.split(r"[.;!,] +|[ ][-–—] +", prose)[1:],
+    ]
     openings = [re.match(r"\W{0,4}(\w+) ", clause[:24].lower()) for clause in clauses]
     is_order = any(found and found[1] in _VERBS for found in openings)
+    is_order = is_order or bool(re.search(_VERB_LAST, prose))
     is_firm = not _MODALS.isdisjoint(said) or bool(re.search(_PHRASES, prose))
     return (
-        max(3.0 * is_firm, 2.5 * is_order) + is_firm * is_order + 0.6 * (not _WEAK.isdisjoint(said))
+        max(3.0 * is_firm, _ORDER * is_order)
+        + is_firm * is_order
+        + 0.6 * (not _WEAK.isdisjoint(said))
     )
 
 

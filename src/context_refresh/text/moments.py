@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import cache
 from typing import NamedTuple
 
-from context_refresh.text.directives import FIRM, weight_of
+from context_refresh.text.directives import LIKELY, is_an_order, weight_of
 from context_refresh.text.sections import Section, sections_of
 from context_refresh.text.statements import Statement, statements_of
 
@@ -44,6 +44,10 @@ _WORKING_ON = (
     r"(?i)(\b(when|before|after|if you|while) (editing|modifying|changing|working|touching|adding"
     rf"|creating|edit|modify|change)\b[^.`]{{0,30}}|\bfiles (in|under) |^\W*(in|under) ){_PLACE}"
 )
+_ABOUT_WORK = (
+    r"(?i)before|after|messag|style|format|convention|guideline|rule|workflow|checklist|process"
+    r"|polic|standard|done|^\W*(git|commits?|committing|pull requests?|prs?)\W*$|[^\0-\u2000]{2}"
+)
 _LONGEST_TITLE = 8  # words
 
 
@@ -66,12 +70,17 @@ def passages_of(text: str) -> list[Passage]:
         for moment, is_titled in _moments_of(statement).items():
             passage = Passage(sections[index], moment, [], is_titled)
             found.setdefault((index, moment), passage).statements.append(statement)
-    # A folder's section that only describes it is of no use while the agent works there.
-    return [
-        passage
-        for passage in found.values()
-        if not passage.moment.startswith(PATH) or max(map(weight_of, passage.statements)) >= FIRM
-    ]
+    return list(filter(_directs, found.values()))
+
+
+def _directs(passage: Passage) -> bool:
+    """A heading may name a folder, or commits, only because the section describes them."""
+    orders = sum(map(is_an_order, passage.statements))
+    if passage.moment.startswith(PATH):
+        return orders * 3 >= len(passage.statements)
+    headings = [it.text for it in passage.statements[0].ancestors() if it.is_heading][:2]
+    is_about_work = any(re.search(_ABOUT_WORK, heading) for heading in headings)
+    return not passage.is_titled or is_about_work or orders * 4 >= len(passage.statements)
 
 
 def _moments_of(statement: Statement) -> dict[str, bool]:
@@ -100,10 +109,10 @@ def _named_by_heading(heading: Statement) -> list[str]:
 def _stated_by(statement: Statement) -> list[str]:
     if statement.is_code or not re.search(_SIGNS, statement.text):
         return []
-    text = statement.text.replace("*", "").lower()
+    text = re.sub(r"`[^`]*\(\)`|\*", "", statement.text).lower()
     named = [moment for moment, (_, cue) in _CUES.items() if re.search(cue, text)]
     named += (_glob(found[-1]) for found in re.findall(_WORKING_ON, statement.text))
-    return named if named and (statement.introduces or weight_of(statement) >= FIRM - 1) else []
+    return named if named and (statement.introduces or weight_of(statement) >= LIKELY) else []
 
 
 def _glob(place: str) -> str:

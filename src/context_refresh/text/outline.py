@@ -1,6 +1,6 @@
 """Shrinks Markdown, YAML-like or plain text to the lines that say the most."""
 
-from context_refresh.text.directives import FIRM, weight_of
+from context_refresh.text.directives import FIRM, LIKELY, weight_of
 from context_refresh.text.statements import LEVELS, Selection, Statement, statements_of
 from context_refresh.text.strings import count_tokens
 
@@ -17,7 +17,7 @@ def outline(text: str, max_tokens: int, headings_first: bool = True) -> str:
     structure = [heading for level in levels for heading in _spread(level)]
     bodies = _bodies(statements)
     firm = _in_turns([[it for it in body if weight_of(it) >= FIRM] for body in bodies])
-    firm = sorted((it for it in firm if not it.has_entries), key=lambda it: -int(weight_of(it)))
+    firm = sorted((it for it in firm if not it.entries), key=lambda it: -int(weight_of(it)))
     if headings_first:  # each kind gets a share, so that a wealth of one leaves room for the others
         selection.add(structure, max_tokens * 6 // 10)
     selection.add(firm, max_tokens * 17 // 20 if headings_first else max_tokens)
@@ -25,7 +25,7 @@ def outline(text: str, max_tokens: int, headings_first: bool = True) -> str:
     for example in (it for it in statements if it.is_code and it.tokens <= max_tokens // 3):
         if selection.add([example], max_tokens):
             break
-    rest = sorted(_in_turns(bodies), key=lambda it: -int(weight_of(it)))
+    rest = sorted(_in_turns(bodies), key=lambda it: weight_of(it) < LIKELY)
     selection.add(structure + rest, max_tokens)
     return selection.text_of(text)
 

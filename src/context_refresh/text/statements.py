@@ -26,7 +26,7 @@ class Statement:
         self.parent = parent  # it makes no sense without that
         self.companions: list[Statement] = []  # its command, or its exceptions
         self.is_code = rows.start in layout.code
-        self.has_entries = False
+        self.entries: list[Statement] = []  # the prose directly under it
         self.text = "\n".join(layout.lines[rows.start : rows.stop])
 
     @cached_property
@@ -44,7 +44,8 @@ class Statement:
 
     @property
     def stands_alone(self) -> bool:
-        return not (self.is_title or (self.has_entries and self.introduces))
+        is_label = self.introduces and not self.companions and len(self.text.split()) < 5
+        return not (self.is_title or is_label or (self.entries and self.introduces))
 
     @property
     def introduces(self) -> bool:
@@ -108,7 +109,7 @@ def statements_of(text: str) -> list[Statement]:
             open_ones.pop()
         statement = Statement(layout, rows, rank, open_ones[-1] if open_ones else None)
         if statement.parent and not statement.is_code:
-            statement.parent.has_entries = True
+            statement.parent.entries.append(statement)
         if rule and _goes_with(rule, statement):
             statement.parent = rule
             rule.companions.append(statement)
