@@ -13,7 +13,7 @@ from context_refresh.text.statements import Statement
 from context_refresh.text.words import word_set, words
 
 LIKELY, FIRM = 3.0, 4.0  # from these weights on, it is probably one, and almost surely
-_LEAST, _ORDER = 0.4, 2.5
+_LEAST, _ORDER, _MOST = 0.4, 2.5, 7.0
 
 _MODALS = word_set("""must mustnt never always dont cannot required shall should shouldnt forbidden
     prohibited mandatory avoid prefer preferred important critical ensure instead please
@@ -33,6 +33,7 @@ _VERBS = word_set("""add apply ask be break call check choose clean commit confi
     wrap write""")
 _VERB_LAST = r"(?m)([한는]다|[할을] 것|하라|마라|세요|する|避ける|従う|使う|を\w\w)[.。*\s]*$"
 _HABIT = r"(?i)\b(always|never) \w+([^s]s|[^e]ed)\b"  # "never prints" tells how things are
+_DESCRIBES = r"\b(is|are|was|has|uses|provides|contains|handles|via)\b"
 _RULE_HEADINGS = (
     r"(?i)rule|convention|guideline|style|standard|principle|practice|polic|require|instruction"
     r"|workflow|checklist|before|after|when |pitfall|gotcha|mistake|anti-?pattern|constraint|note"
@@ -55,7 +56,8 @@ def weight_of(statement: Statement) -> float:
     if statement.is_code:
         return max(_LEAST, 0.3 + company - statement.tokens / 100)
     has_command = any(it.is_code for it in statement.companions) and _setting(statement) >= 2
-    return max(_LEAST, _shape(statement) + company + _cues(statement) + 1.5 * has_command)
+    weight = _shape(statement) + company + _cues(statement) + 1.5 * has_command
+    return min(max(_LEAST, weight), _MOST)
 
 
 def is_an_order(statement: Statement) -> bool:
@@ -73,8 +75,8 @@ def _shape(statement: Statement) -> float:
         shape -= 1.0
     elif re.match(_LABEL, text):
         shape -= 0.4
-    elif statement.tokens < 6:  # a bare name
-        shape -= 0.5
+    shape += 0.8 * ("[ ]" in statement.text[:12]) + 0.5 * text.rstrip().endswith((".", "。"))
+    shape -= 0.7 * bool(re.search(_DESCRIBES, text))
     return shape + 0.7 * bool(re.search(r"^\*\*[^*]{25,}\*\*|!\W*$", text))
 
 
@@ -97,8 +99,8 @@ def _cues(statement: Statement) -> float:
         *re.split(r"[.;!,] +|[ ][-–—] +", prose)[1:],
     ]
     openings = [re.match(r"\W{0,4}(\w+) ", clause[:24].lower()) for clause in clauses]
-    is_order = any(found and found[1] in _VERBS for found in openings)
-    is_order = is_order or bool(re.search(_VERB_LAST, prose))
+    has_verb = any(it and it[1] in _VERBS for it in openings) or re.search(_VERB_LAST, prose)
+    is_order = bool(has_verb) and not re.match(_NAMED, text)  # "`make` - Run the build" is none
     is_firm = not _MODALS.isdisjoint(said) or bool(re.search(_PHRASES, prose))
     return (
         max(3.0 * is_firm, _ORDER * is_order)
