@@ -2,6 +2,7 @@
 
 Exits 1 if the plugin misses a target: no request lacks a rule, no rule is 80,000 tokens back, and
 on the short prompts it injects 90% fewer tokens than a hook that sends all with every prompt.
+With only a large CLAUDE.md, no request lacks a rule, unless its agent gets just the digest.
 """
 
 from __future__ import annotations
@@ -16,7 +17,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import drift_measure as measure
-from benchmarks.drift_measure import CHARACTERS_PER_TOKEN, Request, Run
+from benchmarks.drift_measure import CHARACTERS_PER_TOKEN, PLUGIN_ARMS, Request, Run
+from benchmarks.drift_notes import large_file
 from benchmarks.drift_workloads import TITLES, WORKLOADS, Prompt, Script, rule_files
 from tests.rig.chat import PLUGIN, Project
 from tests.rig.claude import Host, RigError, Turn
@@ -27,6 +29,7 @@ ARMS = {
     "every-prompt": "Hook, every prompt",
     "every-20": "Hook, every 20 prompts",
     "plugin": "context-refresh",
+    "plugin-claude-md": "context-refresh, large CLAUDE.md",
 }
 HOOK_INTERVALS = {"every-prompt": 1, "every-20": 20}
 
@@ -36,6 +39,8 @@ def set_up(project: Project, arm: str) -> list[Path]:
     subprocess.run(["git", "init", "-q"], cwd=project.root, env=project.env, check=True)
     if arm == "plugin":
         return [project.rule(name, text) for name, text in rule_files().items()]
+    if arm == "plugin-claude-md":
+        return [project.write("CLAUDE.md", large_file())]
     if arm in HOOK_INTERVALS:
         script = Path(__file__).with_name("drift_baseline.py")
         words = (sys.executable, "-I", "-S", script, HOOK_INTERVALS[arm], project.home / "count")
@@ -62,8 +67,9 @@ class Recorder:
         if self.model.log:  # empty after a side request, such as one to name the session
             who, kept = self.model.log.pop()
             texts, request = [file.read_text() for file in self.files], measure.serialise(body)
-            self.requests.append(Request(who, measure.distances(request, measure.rules_in(texts))))
+            distances = measure.distances(request, measure.rules_in(texts))
             copies = request.count(self._heading)
+            self.requests.append(Request(who, distances, is_bare=who != "main" and not copies))
             self.loaded += max(0, copies - self._copies.get(who, 0)) * len(texts[0])
             self._copies[who] = copies if kept else 0
             self.compactions += not kept
@@ -101,7 +107,7 @@ def play(workload: str, arm: str) -> Run:
         project = Project(Path(folder).resolve())
         files = set_up(project, arm)
         env = {name: value for name, value in project.env.items() if name.startswith("CONTEXT_")}
-        with Host(PLUGIN if arm == "plugin" else None, project.root, env=env) as host:
+        with Host(PLUGIN if arm in PLUGIN_ARMS else None, project.root, env=env) as host:
             host.timeout = 1800
             recorder = Recorder(host, files)
             for prompt in list(WORKLOADS[workload](Script(project.root, files[0]))):

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from benchmarks.drift_measure import LONGEST_DISTANCE, Run
+from benchmarks.drift_measure import LONGEST_DISTANCE, PLUGIN_ARMS, Run
 
 OURS, THEIRS, ABSENT, QUIET = "#0b62c4", "#555c66", "#f6b9ae", "#8a9099"
 STYLE = {
@@ -55,8 +55,8 @@ def draw(
         grid = figure.subplots(len(workloads), len(arms), sharey="row", squeeze=False)
         for (workload, arm), run in runs.items():
             row, column = workloads.index(workload), arms.index(arm)
-            draw_panel(grid[row][column], run, OURS if arm == "plugin" else THEIRS)
-            grid[0][column].set_title(names[arm], fontweight="bold")
+            draw_panel(grid[row][column], run, OURS if arm in PLUGIN_ARMS else THEIRS)
+            grid[0][column].set_title(names[arm].replace(", ", ",\n", 1), fontweight="bold")
             grid[row][0].set_ylabel(titles[workload].replace(", ", ",\n", 1))
             grid[-1][column].set_xlabel("model request")
         for first, *_ in grid:

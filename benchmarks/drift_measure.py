@@ -7,12 +7,17 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from benchmarks.drift_notes import notes
+
 CHARACTERS_PER_TOKEN = 4
 LONGEST_DISTANCE, LEAST_SAVING = 80_000, 0.9
+PLUGIN_ARMS = ("plugin", "plugin-claude-md")
+_NOTES = frozenset(notes().splitlines())
 
 
 def rules_in(texts: Iterable[str]) -> list[str]:
-    return [line[2:] for text in texts for line in text.splitlines() if line.startswith("- ")]
+    lines = (line for text in texts for line in text.splitlines() if line not in _NOTES)
+    return [line[2:] for line in lines if line.startswith("- ")]
 
 
 def serialise(request: dict) -> str:
@@ -34,6 +39,7 @@ def distances(request: str, rules: Iterable[str]) -> list[int | None]:
 class Request:
     agent: str
     distances: list[int | None]
+    is_bare: bool = False  # of a subagent that the host gives no CLAUDE.md
 
     @property
     def lacks_a_rule(self) -> bool:
@@ -82,6 +88,10 @@ def misses(runs: Mapping[tuple[str, str], Run]) -> list[str]:
             missed.append(f"{workload}: {run.lacking} of {len(run.requests)} requests lack a rule")
         if arm == "plugin" and run.longest >= LONGEST_DISTANCE:
             missed.append(f"{workload}: a rule was {run.longest:,} tokens back")
+        # A digest is all that a bare agent is meant to get, and it holds only some of the rules.
+        owed = [request for request in run.requests if not request.is_bare]
+        if arm == "plugin-claude-md" and (lacking := sum(it.lacks_a_rule for it in owed)):
+            missed.append(f"{workload}: {lacking} requests lack a rule of the large CLAUDE.md")
     saved = saving(runs)
     if saved is not None and saved < LEAST_SAVING:
         missed.append(f"prompts: only {saved:.1%} fewer tokens than with every prompt")

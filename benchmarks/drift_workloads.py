@@ -47,15 +47,13 @@ USERS_EDIT = ("orders package under 40 lines", "orders package under 25 lines")
 PULLED_EDIT = ("billing to another service needs a timeout", "billing to a peer needs a deadline")
 
 
+def rules_on(area: str) -> str:
+    return f"## {area.title()}\n" + "".join(f"- {rule.format(area)}\n" for rule in RULES) + "\n"
+
+
 def rule_files() -> dict[str, str]:
     """Return four files of 16 rules, one rule a line, and about 8 KB in all."""
-    return {
-        name: "".join(
-            f"## {area.title()}\n" + "".join(f"- {rule.format(area)}\n" for rule in RULES) + "\n"
-            for area in areas
-        )
-        for name, areas in AREAS.items()
-    }
+    return {name: "".join(map(rules_on, areas)) for name, areas in AREAS.items()}
 
 
 @dataclass

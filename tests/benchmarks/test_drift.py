@@ -2,6 +2,7 @@ import pytest
 
 from benchmarks import drift
 from benchmarks.drift_measure import Request, Run, distances, misses, rules_in, serialise
+from benchmarks.drift_notes import large_file
 from benchmarks.drift_workloads import PULLED_EDIT, USERS_EDIT, Script, rule_files, tools
 
 RULE = 'Say "café" twice.'
@@ -39,6 +40,24 @@ def test_no_rule_can_stand_in_for_another():
 
     assert len(rules) == 64
     assert all(sum(rule in other for other in rules) == 1 for rule in rules)
+
+
+def test_the_large_file_has_the_same_rules_and_is_mostly_notes():
+    text, files = large_file(), rule_files().values()
+
+    assert rules_in([text]) == rules_in(files)
+    assert len(text) > 3 * sum(map(len, files))
+    assert [text.count(old) for old, _ in (USERS_EDIT, PULLED_EDIT)] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("is_bare", "missed"),
+    [(True, []), (False, ["mix: 1 requests lack a rule of the large CLAUDE.md"])],
+)
+def test_only_an_agent_with_just_the_digest_may_lack_a_rule_of_the_large_file(is_bare, missed):
+    run = Run([Request("agent", [None, 10], is_bare)], injected=0)
+
+    assert misses({("mix", "plugin-claude-md"): run}) == missed
 
 
 def test_an_absent_rule_counts_as_lacking_and_not_as_a_distance():
