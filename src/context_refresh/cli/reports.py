@@ -52,7 +52,7 @@ def status(folder: Path, session: str | None, as_json: bool) -> None:
 @session_option
 @json_option
 def stats(folder: Path, session: str | None, as_json: bool) -> None:
-    """Show what a conversation's refreshes cost and saved."""
+    """Show the tokens added to a conversation, and what they achieved."""
     report = _report("stats", folder, session)
     if as_json:
         common.print_json(report)

@@ -101,13 +101,16 @@ def stats_text(stats: dict[str, Any]) -> str:
         ("Arrived", f"{stats['success_rate']:.0%}"),
         ("Coverage", f"{stats['coverage']:.0%} of the rules that apply are current"),
         ("Age of the rules", f"{mean} on average, {oldest} at most"),
-        ("Injected", f"about {tokens['injected']:,} tokens"),
         ("Saved", f"{tokens['saved_share']:.0%} against sending everything with every prompt"),
-        ("Conversation", f"{counted(stats['api_calls'], 'API call')}; {use}"),
+        ("Requests", f"{counted(stats['api_calls'], 'API call')}; {use}"),
         ("Time in hooks", f"{stats['hook_seconds']:.2f} s"),
     ]
     drawing = timeline(stats["timeline"], stats["interaction_count"])
-    return "\n".join([f"Conversation {stats['session_id']}", "", *drawing, "", *table(rows)])
+    added = f"About {tokens['injected']:,} tokens added"
+    if tokens["conversation"]:
+        added += f": {tokens['added_share']:.1%} of the conversation's {tokens['conversation']:,}"
+    title = f"Conversation {stats['session_id']}"
+    return "\n".join([f"{added}.", "", title, *drawing, "", *table(rows)])
 
 
 def _duration(seconds: float) -> str:

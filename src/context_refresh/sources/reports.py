@@ -7,7 +7,7 @@ from context_refresh.core.facts import Catalog, Response
 from context_refresh.core.ledger import Ledger
 from context_refresh.hosts.protocol import Host
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import REPORT, Activation, EntryKind, Item
+from context_refresh.model import REPORT, Activation, Entry, EntryKind, Item
 from context_refresh.sources.protocol import Moment, Source, answering, joined
 from context_refresh.store.conversation import Conversation
 
@@ -50,16 +50,13 @@ def report_on(
     ledger, events = conversation.ledger, status.deliveries(conversation.history())
     if kind == "status":
         return status.status(ledger, catalog.items, settings, events)
-    return stats.stats(ledger, catalog.items, events, _requests(ledger, host), seconds)
+    return stats.stats(ledger, catalog.items, events, _transcripts(ledger, host), seconds)
 
 
-def _requests(ledger: Ledger, host: Host) -> list[tuple[int, int]]:
-    """Return each request's tokens in and out, once, though it may have a row for each block."""
-    main = ledger.main.transcript
-    sizes = {
-        entry.id or f"{path}:{entry.end}": (entry.tokens, entry.output_tokens)
+def _transcripts(ledger: Ledger, host: Host) -> list[list[Entry]]:
+    """Return what each agent's transcript shows of its size."""
+    main, kinds = ledger.main.transcript, (EntryKind.USAGE, EntryKind.COMPACTED)
+    return [
+        [entry for entry in Transcript(host, path).entries(0) if entry.kind in kinds]
         for path in [main, *host.subagent_transcripts(main)]
-        for entry in Transcript(host, path).entries(0)
-        if entry.kind is EntryKind.USAGE
-    }
-    return list(sizes.values())
+    ]
