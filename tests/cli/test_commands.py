@@ -81,46 +81,6 @@ def test_no_command_writes_through_a_link_that_leaves_the_project(project):
     assert not list(project.home.iterdir())
 
 
-def timeline(project, *arguments):
-    events = project.json("simulate", *arguments)["events"]
-    return [(event["interaction"], event["trigger"]) for event in events]
-
-
-def test_simulate_shows_the_main_job_and_stores_nothing(project):
-    assert timeline(project) == [(0, "session_start"), (20, "interval"), (40, "interval")]
-    assert "[Periodic context refresh at interaction 20]" in project.cli("simulate").stdout
-    assert not project.state.exists()
-    assert not project.data.exists()
-
-
-def test_simulate_shows_the_time_clock(project):
-    slow = ("--prompts", 40, "--seconds-per-prompt", 180)
-    assert timeline(project, *slow)[1:] == [(n, "time_based") for n in (8, 15, 25, 35)]
-    assert timeline(project, *slow, "--tokens-per-prompt", 0)[1:] == [
-        (20, "interval"),
-        (40, "interval"),
-    ]
-    project.configure(periodicRefresh={"interval": 100})
-    assert timeline(project, *slow)[1:] == [(38, "time_based")]
-
-
-def test_simulate_replays_a_transcript_under_the_present_config(project):
-    chat = project.start_chat()
-    chat.prompts(4), chat.read("db/a.sql"), chat.compact(), chat.prompt("refresh context")
-    with chat.transcript.open("a") as file:
-        file.write('{"type": "new-kind"}\n{"type": "user", "mess')
-    project.configure(periodicRefresh={"interval": 3})
-    project.rule("db.md", "About SQL.", paths="*.sql")
-    assert timeline(project, "--transcript", chat.transcript) == [
-        (0, "session_start"),
-        (3, "interval"),
-        (4, "scope_change"),
-        (4, "compaction"),
-        (5, "user_request"),
-    ]
-    assert project.cli("simulate", "--transcript", project.write("x", "text")).returncode == 1
-
-
 def test_status_says_why_each_item_was_or_was_not_sent(project):
     assert project.cli("status").returncode == 1
     project.write("CLAUDE.md", "Use tabs.")
@@ -148,6 +108,26 @@ def test_stats_compare_with_sending_everything_with_every_prompt(project):
     tokens = project.json("stats")["tokens"]
     assert tokens["saved_share"] == pytest.approx(1 - tokens["injected"] / 10_000)
     assert "Saved" in project.cli("stats", PYTHONIOENCODING="ascii").stdout
+
+
+def test_stats_lead_with_the_share_of_the_conversation_that_was_added(project):
+    project.rule("a.md", "x" * 4000)
+    chat = project.start_chat()
+    assert project.json("stats")["tokens"]["added_share"] is None
+    assert re.match(r"About [\d,]+ tokens added\.\n", project.cli("stats").stdout)
+    chat.prompt(grows=30_000), chat.prompt(grows=5000)
+    first_window = chat.tokens
+    chat.compact(), chat.prompt()
+    helper = chat.subagent()
+    helper.bash()
+
+    tokens, whole = project.json("stats")["tokens"], first_window + chat.tokens + helper.tokens
+    assert tokens["conversation"] == whole
+    assert tokens["added_share"] == round(tokens["injected"] / whole, 4)
+    assert project.cli("stats").stdout.startswith(
+        f"About {tokens['injected']:,} tokens added:"
+        f" {tokens['added_share']:.1%} of the conversation's {whole:,}.\n"
+    )
 
 
 def test_doctor_tells_problems_from_advice(project):

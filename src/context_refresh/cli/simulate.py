@@ -1,47 +1,35 @@
-"""`simulate`: the real engine on a made-up or recorded conversation, with no model."""
+"""`simulate`: the real engine on made-up or recorded conversations, with no model."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from datetime import datetime
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from context_refresh import hosts
-from context_refresh.cli.common import json_option, print_json, project_option, say, warn
-from context_refresh.cli.survey import host_option, survey
-from context_refresh.disk import pathnames
-from context_refresh.events import (
-    AfterTools,
-    BeforeTool,
-    Event,
-    How,
-    Origin,
-    Prompt,
-    Start,
-    Stop,
-    is_fresh_start,
+from context_refresh.cli.common import (
+    json_option,
+    print_json,
+    project_at,
+    project_option,
+    say,
+    warn,
 )
-from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import Entry, EntryKind, ToolCall
-from context_refresh.reports.status import deliveries
-from context_refresh.reports.wording import table, timeline
-from context_refresh.runtime.engine import Engine
-from context_refresh.store.conversation import Conversation
-from context_refresh.text.strings import counted
+from context_refresh.cli.simulation import report
+from context_refresh.cli.simulation.made_up import Shape, play_made_up
+from context_refresh.cli.simulation.replay import UnplayableError, replay
+from context_refresh.cli.simulation.run import Result, Setup
+from context_refresh.cli.survey import host_option
+from context_refresh.config.load import load_settings
+from context_refresh.disk import pathnames
+from context_refresh.disk.reader import Reader
 
-Step = tuple[float, Event]  # with its time in seconds
 Command = TypeVar("Command", bound=Callable[..., Any])
-_LINES_SHOWN = 70
 _MOST_STEPS = 200_000
-
-
-class Refresh(NamedTuple):
-    notice: str
-    parts: list[str]
 
 
 def _count(name: str, default: int | None, meaning: str) -> Callable[[Command], Command]:
@@ -58,6 +46,12 @@ def _count(name: str, default: int | None, meaning: str) -> Callable[[Command], 
 @click.command()
 @project_option
 @host_option
+@click.option(
+    "--interval",
+    type=click.IntRange(1, 10**6),
+    metavar="N",
+    help="Try this periodicRefresh.interval, without changing the config.",
+)
 @_count("--prompts", None, "The conversation's length.  [default: two intervals and 5]")
 @_count("--tools-per-prompt", 3, "Tool calls after each prompt.")
 @_count("--seconds-per-prompt", 30, "Time from one prompt to the next.")
@@ -66,126 +60,79 @@ def _count(name: str, default: int | None, meaning: str) -> Callable[[Command], 
     "--transcript",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     metavar="F",
-    help="Replay this transcript under the present config instead.",
+    help="Replay this transcript instead, under the present rules.",
+)
+@click.option(
+    "--transcripts",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Replay every transcript in this folder, and add them up.",
 )
 @json_option
-def simulate(folder: Path, host: str, transcript: Path | None, as_json: bool, **shape: int) -> None:
-    """Show when refreshes would come in a conversation. Nothing is stored."""
-    adapter = hosts.load(host)
-    if shape["prompts"] is None:
-        settings = survey(folder, host).settings
-        shape["prompts"] = min(2 * settings.interval * settings.pace + 5, 1000)
-    place = pathnames.absolute(str(folder))
-    origin = Origin("simulation", folder=place, cwd=place, can_inject=True)
-    if transcript:
-        steps = _replay(origin, Transcript(adapter, str(transcript)).entries(0))
-    elif shape["prompts"] * (shape["tools_per_prompt"] + 1) > _MOST_STEPS:
-        raise click.UsageError(f"That is more than {_MOST_STEPS:,} events; ask for fewer.")
-    else:
-        steps = _made_up(origin, **shape)
-
-    conversation = Conversation(origin.session)
-    engine = Engine(adapter, conversation, lambda it: replace(it, memory_enabled=False))
-    engine.traits = engine.traits._replace(keeps_last_delivery=False)
-    first_refresh = Refresh("", [])
-    for seconds, event in steps:
-        outcome = engine.handle(event, seconds)
-        parts = engine.take_all(outcome)
-        if is_fresh_start(event):
-            warn(outcome.facts.catalog.problems)
-        elif parts and not first_refresh.parts:
-            first_refresh = Refresh(outcome.shown, parts)
-
-    prompts = conversation.ledger.main.clocks.prompts
-    if transcript and not prompts:
-        raise click.ClickException(f"{transcript} holds no prompt; is it a {host} transcript?")
-    keys = ("interaction", "trigger", "tokens", "reason")
-    events = [{key: getattr(it, key) for key in keys} for it in deliveries(conversation.history())]
-    if as_json:
-        print_json({"prompts": prompts, "events": events})
-    else:
-        _print(events, prompts, first_refresh)
-
-
-def _print(events: list[dict[str, Any]], prompts: int, first_refresh: Refresh) -> None:
-    if not events:
-        say("Nothing would be sent: the plugin is off here, or there are no rules.")
+def simulate(
+    folder: Path,
+    host: str,
+    interval: int | None,
+    transcript: Path | None,
+    transcripts: Path | None,
+    as_json: bool,
+    **shape: int,
+) -> None:
+    """Show when refreshes would come, and what they would cost. Nothing is stored."""
+    if transcript and transcripts:
+        raise click.UsageError("Give --transcript or --transcripts, not both.")
+    setup = _setup(folder, host, interval)
+    if transcripts:
+        _show_history(setup, transcripts, as_json)
         return
-    rows = [tuple(event.values()) for event in events]
-    say(
-        "\n".join(
-            [
-                *timeline(events, prompts),
-                "",
-                *table([("prompt", "trigger", "tokens", "why"), *rows]),
-            ]
-        )
-    )
-    say(
-        f"\n{counted(prompts, 'prompt')}: about {sum(e['tokens'] for e in events):,} tokens in all."
-    )
-    if first_refresh.notice:
-        say(f"\nAt the first refresh you would see:\n\n{first_refresh.notice}")
-    if first_refresh.parts:
-        lines = "\n\n".join(first_refresh.parts).split("\n")
-        say("\nThe model would get:\n")
-        say("\n".join(f"  {line}".rstrip() for line in lines[:_LINES_SHOWN]))
-        if len(lines) > _LINES_SHOWN:
-            say("  … `context-refresh preview --text` prints it all.")
+    result = _recorded(setup, transcript) if transcript else _made_up(setup, shape)
+    warn(result.problems)
+    if as_json:
+        print_json(report.json_for_one(result, setup.settings))
+    else:
+        say("\n".join(report.text_for_one(result, setup.settings)))
 
 
-def _made_up(
-    origin: Origin,
-    prompts: int,
-    tools_per_prompt: int,
-    seconds_per_prompt: int,
-    tokens_per_prompt: int,
-) -> Iterator[Step]:
-    began = 1.0
-    yield began, Start(origin, How.STARTUP)
-    share, rest = divmod(tokens_per_prompt, tools_per_prompt + 1)
-    calls = [ToolCall("Bash", {"command": "true"})]
-    for number in range(1, prompts + 1):
-        now = began + number * seconds_per_prompt
-        yield now, Prompt(origin._replace(added_tokens=share + rest), "")
-        for _ in range(tools_per_prompt):
-            yield now, AfterTools(origin._replace(added_tokens=share), calls)
+def _setup(folder: Path, host: str, interval: int | None) -> Setup:
+    project = project_at(folder)
+    loaded = load_settings(project, Reader([project.root, project.checkout]))
+    settings = loaded.settings_with(interval=interval) if interval else loaded.settings
+    return Setup(hosts.load(host), pathnames.absolute(str(folder)), project.root, settings)
 
 
-def _replay(origin: Origin, entries: Iterable[Entry]) -> Iterator[Step]:
-    now, size, added = 0.0, 0, 0
-    running: dict[str, ToolCall] = {}
-    batch: list[ToolCall] = []
-    for number, entry in enumerate(entries):
-        now = _seconds(entry.time) or now or 1.0
-        event: Event | None = None
-        carrying = origin._replace(added_tokens=added)
-        mute = carrying._replace(can_inject=False)
-        if number == 0:
-            yield now, Start(origin, How.STARTUP)
-        if entry.kind is EntryKind.USAGE:
-            added, size = added + (max(0, entry.tokens - size) if size else 0), entry.tokens
-        elif entry.kind in (EntryKind.PROMPT, EntryKind.PLAN):
-            running, batch = {}, []
-            event = Prompt(carrying, entry.text, is_handover=entry.kind is EntryKind.PLAN)
-        elif entry.kind is EntryKind.REPLY:
-            event = Stop(mute, entry.text)
-        elif entry.kind is EntryKind.COMPACTED:
-            size, event = 0, Start(carrying, How.COMPACT)
-        elif entry.call:
-            running[entry.id] = entry.call
-            event = BeforeTool(mute, entry.call) if entry.call.name != "Agent" else None
-        elif entry.kind is EntryKind.RESULT and entry.id in running:
-            batch.append(running.pop(entry.id))
-            if not running:
-                event, batch = AfterTools(carrying, batch), []
-        if event:
-            yield now, event
-            added = 0
+def _made_up(setup: Setup, shape: dict[str, int]) -> Result:
+    if shape["prompts"] is None:
+        shape["prompts"] = min(2 * setup.settings.interval * setup.settings.pace + 5, 1000)
+    if shape["prompts"] * (shape["tools_per_prompt"] + 1) > _MOST_STEPS:
+        raise click.UsageError(f"That is more than {_MOST_STEPS:,} events; ask for fewer.")
+    return play_made_up(setup, Shape(**shape))
 
 
-def _seconds(timestamp: str) -> float:
+def _recorded(setup: Setup, file: Path) -> Result:
     try:
-        return datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0.0
+        return replay(setup, file, must_be_whole=False)
+    except UnplayableError as error:
+        raise click.ClickException(f"{file} {error}") from None
+
+
+def _show_history(setup: Setup, folder: Path, as_json: bool) -> None:
+    # A subagent's transcript is played with its conversation's.
+    files = sorted(file for file in folder.rglob("*.jsonl") if not file.name.startswith("agent-"))
+    if not files:
+        raise click.ClickException(f"{folder} holds no transcripts (*.jsonl).")
+    results, skipped = {}, {}
+    bar = click.progressbar(files, label="Replaying", file=sys.stderr)
+    with bar if sys.stderr.isatty() else nullcontext(files) as counted_files:
+        for file in counted_files:
+            name = file.relative_to(folder).as_posix()
+            try:
+                results[name] = replay(setup, file, must_be_whole=True)
+            except UnplayableError as error:
+                skipped[name] = str(error)
+    warn(dict.fromkeys(problem for result in results.values() for problem in result.problems))
+    if as_json:
+        print_json(report.json_for_many(results, skipped, setup.settings))
+    else:
+        say("\n".join(report.text_for_many(results, skipped, setup.settings)))
+    if not results:
+        sys.exit(1)

@@ -37,6 +37,10 @@ class Loaded:
         self.off_by_user: set[str] = set()  # fields that no repository can turn on again
         self.is_partial = False  # a whole file could not be used
 
+    def settings_with(self, **values: object) -> Settings:
+        """Return the settings as they would be if a config file also set these fields."""
+        return _complete({**self.values, **values})
+
     def value_of(self, key: Key) -> object:
         if key.name.startswith("triggers."):
             return self.values.get(key.field, True)

@@ -80,6 +80,7 @@ class Reader:
         self.watched: dict[str, str] = {}
         self.cut_short: list[str] = []  # folders too large to list whole
         self.not_unicode: list[str] = []  # files that were read with some letters replaced
+        self.stand_ins: dict[str, str] = {}  # by path, the text of files that a simulation edits
         self._real_folders: dict[str, str] = {}
 
     def apart(self) -> Reader:
@@ -114,7 +115,7 @@ class Reader:
             raise UnreadableError("holds a private key", _EXCLUDE_IT)
         if is_lossy and path not in self.not_unicode:
             self.not_unicode.append(path)
-        return text
+        return self.stand_ins.get(path, text)
 
     def walk(self, folder: str, trusted: bool = False, depth: int = 32) -> list[str]:
         """Return all that is not a folder below `folder`, sorted, a folder's own files first.
