@@ -32,9 +32,11 @@ PROMPTS = [
     *("/context-refresh:status", "/context-refresh:recall", "/context-refresh:forget tabs"),
     *("/context-refresh:knowledge billing", "fix the invoice refunds"),
     *("remember: use tabs", "Never touch billing.", "<task-notification>done</task-notification>"),
+    *("now commit it", "open a PR", "add a dependency", "see go.mod"),
 ]  # fmt: skip
 COMMANDS = ["ls", "make", "cat db/a.sql", "cd db && cat a.sql", 'cat d"b"/b.txt', "cat pkg/x.py"]
 COMMANDS += ["git commit -m x", "git status", "cp db/a.sql /tmp/x", "pwsh -c 'del x'", "cat a.sql"]
+COMMANDS += ["git -C web diff", "npm i left-pad"]
 FILES = ["README.md", "db/a.sql", "web/a.css", "pkg/deep/y.py", "src/Ünï/a_test.go"]
 REPLIES = ["Done.", "Done.", "Sure, you're absolutely right.", "We decided to use Redis instead."]
 CONFIGS = [
@@ -44,6 +46,8 @@ CONFIGS = [
     {"periodicRefresh": {"enabled": False}, "memory": {"enabled": False}},
     {"enabled": False},
 ]
+MOMENTS = """## Before you commit\nRun the formatter.\n## Pull requests\nAlways link the ticket.
+## Style\nNever add a dependency unasked.\nWhen editing `db/`, keep every migration reversible."""
 CHANGES = ["rule", "gone", "branch", "compaction", "loss", "knowledge"]
 MOVES = ["switch", "worktree", "clear"]
 
@@ -60,7 +64,7 @@ COMMON = [
     actions("edit", FILES),
     actions("stop", REPLIES),
     actions("wait", [5, 200, 5000, -300]),
-    actions("grow", [500, 4000]),
+    actions("grow", [500, 4000, 16_000]),
     actions("change", CHANGES, range(len(CONFIGS))),
 ]
 CLAUDES = [
@@ -82,6 +86,7 @@ class Twins:
         self.events = self.wakes = 0
         project.configure(core=False, **config)
         project.rule("always.md", "Always on.")
+        project.rule("work.md", MOMENTS)
         project.rule("sql.md", "About SQL.", paths="db/**", topics="schema, query")
         project.rule("css.md", "About CSS.", paths="'*.{css,scss}'")
         project.rule("go.md", "About tests.", paths="src/Ünï/*_test.go")
@@ -412,6 +417,16 @@ def test_the_door_hears_each_sign_after_a_quiet_turn(name, values, config):
     with settled(periodicRefresh={"cooldown": 0}, **config) as (pair, player):
         for value in values:
             play(player, pair, [(name, value), *TURN])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("prompt", PROMPTS[-4:]), ("run", COMMANDS), ("edit", FILES)]
+)
+def test_the_door_hears_the_signs_of_a_moment_whose_section_is_far_back(name, values):
+    with settled(periodicRefresh={"enabled": False}) as (pair, player):
+        for value in values:
+            play(player, pair, [("grow", 16_000), *TURN * 2, (name, value)])
+        assert '"trigger": "moment"' in pair.report(0, player.session, "status --json")
 
 
 def test_the_door_lets_a_prompt_reach_the_knowledge():

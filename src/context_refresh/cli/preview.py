@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from context_refresh.cli import preview_sections as sections
 from context_refresh.cli.common import json_option, print_json, project_option, say, warn
 from context_refresh.cli.survey import host_option, survey
 from context_refresh.core.facts import is_for
@@ -24,7 +25,13 @@ from context_refresh.text.strings import count_tokens
 @host_option
 @json_option
 @click.option("--text", "as_text", is_flag=True, help="Print the text that the model would get.")
-def preview(folder: Path, host: str, as_json: bool, as_text: bool) -> None:
+@click.option(
+    "--sections",
+    "by_section",
+    is_flag=True,
+    help="Show each section's tokens and moments, and what the next digest would hold.",
+)
+def preview(folder: Path, host: str, as_json: bool, as_text: bool, by_section: bool) -> None:
     """Show what a full refresh would send, and what waits for its moment."""
     surveyed = survey(folder, host)
     items = [item for item in surveyed.catalog.items if not item.error]
@@ -39,12 +46,18 @@ def preview(folder: Path, host: str, as_json: bool, as_text: bool) -> None:
     forms = {piece.item.name: piece.form for piece in pieces}
     texts = [render.text_of(part) for part in parts]
     tokens = sum(map(count_tokens, texts))
+    digest = sections.next_digest(going, surveyed) if by_section else []
     warn(surveyed.catalog.problems)
 
     if as_json:
         listed = [_described(item, forms.get(item.name)) for item in items]
         problems = [problem._asdict() for problem in surveyed.catalog.problems]
-        print_json({"items": listed, "tokens": tokens, "problems": problems})
+        report = {"items": listed, "tokens": tokens, "problems": problems}
+        for item, entry in zip(items, listed) if by_section else ():
+            entry["sections"] = sections.described(item)
+        print_json({**report, "digest": digest} if by_section else report)
+    elif by_section:
+        say(sections.as_text(items, digest))
     elif as_text:
         say("\n\n".join(texts))
     elif not surveyed.settings.enabled:

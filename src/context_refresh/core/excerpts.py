@@ -39,11 +39,15 @@ def choose(
         elif extent is not Extent.WHOLE and (changes := _changes(item, agent, facts)):
             found[item.name] = changes
     limit, digest = facts.settings.digest, Selection()
-    if 0 < limit < sum(item.tokens for item in pool):
+    if needs_digest(pool, limit):
         first = [it for item in pool for it in due.selection.of(item.text)]
         digest = render.digest(pool, limit, ages(agent), _work(facts), first)
         found.update((item.name, render.excerpt_of(item, digest, Extent.DIGEST)) for item in pool)
     return Parts(found, digest, due)
+
+
+def needs_digest(items: Sequence[Item], limit: int) -> bool:
+    return 0 < limit < sum(item.tokens for item in items)
 
 
 def _may_digest(item: Item, agent: Agent, facts: Facts) -> bool:

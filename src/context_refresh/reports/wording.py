@@ -9,6 +9,7 @@ from context_refresh.events import MAIN
 from context_refresh.text.strings import counted, one_line
 
 _WIDTH = 60
+_MOST_SECTIONS = 4
 _MOST_EVENTS = 12
 _CLOCKS = ("interval", "tool_calls", "tokens", "time_based")
 _OPENINGS = ("session_start", "compaction")
@@ -73,7 +74,7 @@ def status_text(status: dict[str, Any]) -> str:
 def _registry_lines(registry: dict[str, dict[str, Any]]) -> list[str]:
     """Group the items by what happened to them, which keeps the lines short."""
     groups: dict[str, list[str]] = {}
-    waiting = []
+    waiting, in_part = [], []
     for name, entry in registry.items():
         path, why = one_line(name.partition(":")[2]), entry["why"]
         if why.startswith(("waits for", "not sent")):
@@ -83,6 +84,12 @@ def _registry_lines(registry: dict[str, dict[str, Any]]) -> list[str]:
             groups.setdefault(why, []).append(
                 f"  {path} - {counted(entry['tokens'], 'token')}{times}"
             )
+        for reason, names in _by_reason(entry["sections"]).items():
+            more = f" and {len(names) - _MOST_SECTIONS} more" if names[_MOST_SECTIONS:] else ""
+            listed = "; ".join(names[:_MOST_SECTIONS])
+            in_part.append(f"  {path}: {listed}{more} - {reason.removeprefix('sent ')}")
+    if in_part:
+        groups["sections sent"] = in_part
     if waiting:
         groups["not sent"] = waiting
     return [
@@ -90,6 +97,13 @@ def _registry_lines(registry: dict[str, dict[str, Any]]) -> list[str]:
         for why, items in groups.items()
         for line in ["", f"{why[0].upper()}{why[1:]}:", *items]
     ]
+
+
+def _by_reason(sections: Sequence[dict[str, str]]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for section in sections:
+        names.setdefault(section["why"], []).append(section["name"])
+    return names
 
 
 def stats_text(stats: dict[str, Any]) -> str:

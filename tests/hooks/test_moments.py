@@ -1,0 +1,99 @@
+"""A section comes back at the first sign of the moment that it speaks of."""
+
+import pytest
+
+from context_refresh.text.strings import count_tokens
+from tests.rig.handbook import COMMITTING, RULES, handbook
+
+PUSHING = "## Pull requests\nAlways link the ticket."
+FINISHING = "## Definition of done\n- Update the changelog."
+PACKAGES = "## Adding dependencies\nAsk first."
+FOLDER = "## Storage\nWhen editing `db/`, keep every migration reversible."
+
+
+def far_into(project, text=None, **settings):
+    project.configure(core=False, **settings)
+    project.write("CLAUDE.md", text or handbook(PUSHING, FINISHING, PACKAGES, FOLDER))
+    chat = project.start_chat()
+    chat.prompt()
+    assert chat.bash(grows=16_000).to_model == ""
+    return chat
+
+
+def edit(chat, path="api.go"):
+    return chat.tool("Edit", file_path=str(chat.project.root / path))
+
+
+@pytest.mark.parametrize(
+    ("sign", "sections"),
+    [
+        (lambda chat: chat.bash("git status --short"), [COMMITTING]),
+        (lambda chat: chat.bash("cd web && git -C .. diff"), [COMMITTING]),
+        (lambda chat: chat.prompt("Commit that, please"), [COMMITTING]),
+        (edit, [COMMITTING, FINISHING]),
+        (lambda chat: chat.bash("git commit -m x"), [PUSHING]),
+        (lambda chat: chat.prompt("open a PR"), [PUSHING]),
+        (lambda chat: chat.bash("npm install left-pad"), [PACKAGES]),
+        (lambda chat: chat.read("web/package.json"), [PACKAGES]),
+        (lambda chat: chat.read("db/a.sql"), [FOLDER]),
+        (lambda chat: chat.bash("git log"), []),
+        (lambda chat: chat.prompt("why is it slow?"), []),
+    ],
+)
+def test_a_sign_brings_its_section_and_no_other(project, sign, sections):
+    sent = sign(far_into(project)).to_model
+    every = (COMMITTING, PUSHING, FINISHING, PACKAGES, FOLDER, *RULES)
+    assert [section for section in every if section in sent] == sections
+
+
+def test_a_section_is_sent_again_only_once_it_is_far_back(project):
+    chat = far_into(project, periodicRefresh={"enabled": False})
+    assert COMMITTING in chat.bash("git status").to_model
+    assert chat.bash("git diff", grows=14_000).to_model == ""
+    assert COMMITTING in chat.bash("git diff", grows=1_500).to_model
+
+
+@pytest.mark.parametrize("how", ["start", "request", "digest", "compaction"])
+def test_a_section_that_has_just_come_another_way_is_not_sent(project, how):
+    chat = far_into(project, periodicRefresh={"interval": 2, "tokens": 0})
+    if how == "start":
+        chat = project.start_chat()
+    elif how == "compaction":
+        chat.compact()
+    else:
+        assert COMMITTING in chat.prompt("refresh context" if how == "request" else "go").to_model
+    assert chat.bash("git status").to_model == ""
+
+
+def test_a_moment_holds_no_call_and_sends_400_tokens_at_most(project):
+    steps = [f"- Always check that gate {n} of the release is open." for n in range(100)]
+    chat = far_into(project, handbook("\n".join(["## Commit checklist", *steps]), FINISHING))
+    assert chat.before("Bash", command="git commit -m x").held == ""
+    assert 300 < count_tokens(edit(chat).to_model) <= 400
+    assert FINISHING in edit(chat).to_model
+    assert edit(chat).to_model == ""
+
+
+def test_a_section_that_only_describes_commits_is_not_for_committing(project):
+    text = "## Commit objects\nEach has a tree and its parents.\nThe store packs them at night."
+    assert "tree" not in far_into(project, handbook(text)).bash("git status").to_model
+
+
+def test_status_says_why_each_section_was_sent(project):
+    far_into(project).bash("git status")
+    assert project.json("status")["context_registry"]["native:CLAUDE.md"]["sections"] == [
+        {"name": "Before every commit", "why": "sent at interaction 1 (moment: committing)"}
+    ]
+    line = "CLAUDE.md: Before every commit - at interaction 1 (moment: committing)"
+    assert line in project.cli("status").stdout
+
+
+def test_the_trigger_can_be_turned_off(project):
+    assert edit(far_into(project, triggers={"moment": False})).to_model == ""
+
+
+def test_a_subagent_is_reminded_too(project):
+    child = far_into(project).subagent()
+    assert edit(child).to_model == ""
+    child.bash(grows=16_000)
+    assert COMMITTING in edit(child).to_model
