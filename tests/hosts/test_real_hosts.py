@@ -94,7 +94,7 @@ def test_long_rules_pins_conditions_compaction_and_subagents(host, project):
     assert all(after.model_text.count(line) == 1 for line in LONG_RULES)
     ours = after.model_text.rpartition("[Context refresh: after compaction]")[2]
     assert "PINNED-FACT" in ours
-    assert "Never touch the BILLING tables" in ours
+    assert after.model_text.count("Never touch the BILLING tables") == 1  # the host's, or ours
     assert "HELPER-RULE" not in after.model_text
 
     project.configure(core=False, periodicRefresh={"toolCalls": 1})
