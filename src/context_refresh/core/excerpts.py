@@ -41,8 +41,9 @@ def choose(
     limit, digest = facts.settings.digest, Selection()
     if needs_digest(pool, limit):
         first = [it for item in pool for it in due.selection.of(item.text)]
-        digest = render.digest(pool, limit, ages(agent), _work(facts), first)
-        found.update((item.name, render.excerpt_of(item, digest, Extent.DIGEST)) for item in pool)
+        ranked = list(render.rankable(pool))  # the others shrink as if over the budget
+        digest = render.digest(ranked, limit, ages(agent), _work(facts), first)
+        found.update((item.name, render.excerpt_of(item, digest, Extent.DIGEST)) for item in ranked)
     return Parts(found, digest, due)
 
 

@@ -14,13 +14,13 @@ from context_refresh.text.strings import count_tokens, encode
 from context_refresh.text.words import stem, words
 
 # What is left of a statement's worth one, two and three digests after it was repeated.
-RESTED = (0.25, 0.4, 0.7)
+RESTED = (0.2, 0.25, 0.6)
 MOMENT_TOKENS = 350  # with the wrapper, 400
 _LABEL_TOKENS = 25
 _BY_PRIORITY = {Priority.LOW: 0.6, Priority.NORMAL: 1.0, Priority.HIGH: 1.5}
 _IMPORTED = 0.8
-_THRIFT = 0.6  # at 1, a line that is half as long would be worth twice as much
-_MOST_CHARACTERS = 600_000  # that are ranked; a hook has five seconds
+_THRIFT = 0.8  # at 1, a line that is half as long would be worth twice as much
+_MOST_CHARACTERS, _MOST_LINES = 400_000, 10_000  # that are ranked; a hook has five seconds
 _MOST_GONE = 10
 _GAP = "[…]"
 
@@ -32,10 +32,10 @@ class Excerpt(NamedTuple):
 
 
 def rankable(items: Iterable[Item]) -> Iterator[Item]:
-    left = _MOST_CHARACTERS
+    characters, lines = _MOST_CHARACTERS, _MOST_LINES
     for item in sorted(items, key=lambda item: (-item.priority, item.is_imported)):
-        if len(item.text) <= left:
-            left -= len(item.text)
+        if len(item.text) <= characters and item.text.count("\n") < lines:
+            characters, lines = characters - len(item.text), lines - item.text.count("\n")
             yield item
 
 
@@ -74,7 +74,8 @@ def digest(
 def _worth(statement: Statement, recent: Collection[str]) -> float:
     shared = min(3, len(_subjects(statement.text).intersection(recent))) if recent else 0
     size = statement.tokens + sum(it.tokens for it in statement.companions) // 2
-    return float(weight_of(statement) * (1 + shared / 6) / (size + 10) ** _THRIFT)
+    size += sum(it.tokens // max(1, len(it.entries)) for it in statement.ancestors())
+    return float(weight_of(statement) * (1 + shared / 6) / (size + 20) ** _THRIFT)
 
 
 def _subjects(text: str) -> set[str]:

@@ -22,7 +22,7 @@ _MODALS = word_set("""must mustnt never always dont cannot required shall should
 _WEAK = word_set("only no not use before after when if every each all you need needs needed unless")
 _PHRASES = (
     r"(?i)\bdo not\b|\bmake sure\b|\bhas to\b|\bhave to\b|\brather than\b|[❌✅⚠🚫]"
-    "|必须|必須|禁止|不要|不得|应|避免|使用|确保|必ず|ください|こと[。\\s]*$|しない|금지|반드시|해야"
+    "|不允许|不能|需要|优先|必须|必須|禁止|不要|不得|应|避免|使用|确保|必ず|ください|こと[。\\s]*$|しない|금지|반드시|말고|해야"
 )
 _VERBS = word_set("""add apply ask be break call check choose clean commit confirm consider create
     declare define delete do document edit explain extract favor favour fix focus follow format give
@@ -30,8 +30,11 @@ _VERBS = word_set("""add apply ask be break call check choose clean commit confi
     mock move name open organize pass place preserve provide push put raise read refer register
     remove rename reply report respect respond return reuse review run search separate set skip
     specify split start stay stop store test think throw treat try update use validate verify wait
-    wrap write""")
-_VERB_LAST = r"(?m)([한는]다|[할을] 것|하라|마라|세요|する|避ける|従う|使う|を\w\w)[.。*\s]*$"
+    wrap write usa usar utiliza utilize utiliser verifica verifique crea crear crie mantener ejecuta
+    execute adicione agrega revisa evita lee leia ajouter""")
+_VERB_LAST = (
+    r"(?m)([한는른린낸준]다|[할을] 것|하라|마라|세요|する|避ける|従う|使う|を\w\w)\**([.。]|\s*$)"
+)
 _HABIT = r"(?i)\b(always|never) \w+([^s]s|[^e]ed)\b"  # "never prints" tells how things are
 _DESCRIBES = r"\b(is|are|was|has|uses|provides|contains|handles|via)\b"
 _RULE_HEADINGS = (
@@ -45,7 +48,10 @@ _REFERENCE_HEADINGS = (
 )
 _MARK = r"^\s*(?:>\s*)*(?:[-*+]|\d+[.)])?\s*(?:\[[ xX]\]\s*)?"
 _LABEL = r"(?:\*\*[^*]{1,60}\*\*|[^\s:`*][^:`*]{0,28}(?=:))\s*[-–—:：]?\s+"
-_NAMED = r"\**(?:`[^`]+`|\[[^\]]+\]\([^)]*\)|[\w.-]*[/_.][\w./*-]+)\**(?:\s*[-–—:：(→,]|\s*$)"
+_NAMED = (
+    r"\*{0,2}(?:`[^`]+`|\[[^\]]+\]\([^)]*\)|[\w.-]{0,40}[/_.][\w./*-]{1,80})"
+    r"\**(?:\s*[-–—:：(→,]|\s*$)"
+)
 
 
 @cache
@@ -77,7 +83,7 @@ def _shape(statement: Statement) -> float:
         shape -= 0.4
     shape += 0.8 * ("[ ]" in statement.text[:12]) + 0.5 * text.rstrip().endswith((".", "。"))
     shape -= 0.7 * bool(re.search(_DESCRIBES, text))
-    return shape + 0.7 * bool(re.search(r"^\*\*[^*]{25,}\*\*|!\W*$", text))
+    return shape + 0.7 * bool(re.search(r"^\*\*[^*]{25,}\*\*|!\W{0,4}$", text))
 
 
 @cache
@@ -93,20 +99,14 @@ def _cues(statement: Statement) -> float:
     label = re.match(_LABEL, text)
     prose = re.sub(r"`[^`]*`", " code ", text)
     said = words(re.sub(_HABIT, "", prose))
-    clauses = [
-        text,
-        text[label.end() if label else 0 :],
-        *re.split(r"[.;!,] +|[ ][-–—] +", prose)[1:],
-    ]
+    later = re.split(r"[.;!,] +|[ ][-–—] +", prose)[1:]
+    clauses = [text, text[label.end() if label else 0 :], *later]
     openings = [re.match(r"\W{0,4}(\w+) ", clause[:24].lower()) for clause in clauses]
     has_verb = any(it and it[1] in _VERBS for it in openings) or re.search(_VERB_LAST, prose)
     is_order = bool(has_verb) and not re.match(_NAMED, text)  # "`make` - Run the build" is none
     is_firm = not _MODALS.isdisjoint(said) or bool(re.search(_PHRASES, prose))
-    return (
-        max(3.0 * is_firm, _ORDER * is_order)
-        + is_firm * is_order
-        + 0.6 * (not _WEAK.isdisjoint(said))
-    )
+    strong = FIRM if is_firm and is_order else LIKELY if is_firm else _ORDER * is_order
+    return strong + 0.6 * (not _WEAK.isdisjoint(said))
 
 
 def _setting(statement: Statement) -> float:

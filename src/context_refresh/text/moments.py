@@ -39,7 +39,9 @@ _CUES = {
     ),
 }
 _SIGNS = r"(?i)commit|push|\bprs?\b|pull|after|before|depend|コミット|提交|when|for |in "
-_PLACE = r"`(\*?\.[a-z]{1,5}|[\w.-]+(?:/[\w.-]+)*/(?:\*\*?)?|[\w./-]*\*[\w./*-]*\.\w{1,6})`"
+_PLACE = (
+    r"`(\*?\.[a-z]{1,5}|[\w.-]+(?:/[\w.-]+)*/(?:\*\*?)?|[\w./-]{0,80}\*[\w./*-]{0,40}\.\w{1,6})`"
+)
 _WORKING_ON = (
     r"(?i)(\b(when|before|after|if you|while) (editing|modifying|changing|working|touching|adding"
     rf"|creating|edit|modify|change)\b[^.`]{{0,30}}|\bfiles (in|under) |^\W*(in|under) ){_PLACE}"
@@ -48,6 +50,7 @@ _ABOUT_WORK = (
     r"(?i)before|after|messag|style|format|convention|guideline|rule|workflow|checklist|process"
     r"|polic|standard|done|^\W*(git|commits?|committing|pull requests?|prs?)\W*$|[^\0-\u2000]{2}"
 )
+_MOST_PLACES = 40  # in a file; the door looks for each at every event
 _LONGEST_TITLE = 8  # words
 
 
@@ -70,7 +73,10 @@ def passages_of(text: str) -> list[Passage]:
         for moment, is_titled in _moments_of(statement).items():
             passage = Passage(sections[index], moment, [], is_titled)
             found.setdefault((index, moment), passage).statements.append(statement)
-    return list(filter(_directs, found.values()))
+    passages = list(filter(_directs, found.values()))
+    places = list(dict.fromkeys(it.moment for it in passages if it.moment.startswith(PATH)))
+    surplus = set(places[_MOST_PLACES:])
+    return [passage for passage in passages if passage.moment not in surplus]
 
 
 def _directs(passage: Passage) -> bool:

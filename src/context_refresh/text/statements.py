@@ -13,6 +13,7 @@ from context_refresh.text.strings import count_tokens
 MOST_LINES = 30_000  # later lines are never kept
 LEVELS = 7
 _LONGEST_EXAMPLE, _LONGEST_COMMAND, _MOST_WRAPPED = 20, 8, 6  # lines
+_MOST_COMPANIONS = 4
 _EXCEPTION = r"(?i)\W*((except(ions?|o)?|unless|however|but|otherwise|sauf)\b|例外|ただし|但)"
 
 
@@ -110,7 +111,7 @@ def statements_of(text: str) -> list[Statement]:
         statement = Statement(layout, rows, rank, open_ones[-1] if open_ones else None)
         if statement.parent and not statement.is_code:
             statement.parent.entries.append(statement)
-        if rule and _goes_with(rule, statement):
+        if rule and len(rule.companions) < _MOST_COMPANIONS and _goes_with(rule, statement):
             statement.parent = rule
             rule.companions.append(statement)
         elif not statement.is_code:
