@@ -17,6 +17,10 @@ _SECRET_FOLDERS = (".git", ".ssh", ".aws", ".gnupg", ".kube", ".secrets")
 _SECRET_STEMS = ("secret", "secrets", "credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _NEVER_RULES = (".git", "node_modules", "__pycache__")
 NEVER_WALKED = (*_NEVER_RULES, ".venv", "venv", "worktrees")
+# Locks, backups and swap files, and what macOS leaves on other systems' disks and in archives.
+_LITTER_STARTS = (".#", "._", "~$", ".~", ".goutputstream-")
+_LITTER_ENDS = ("~", ".swp", ".swo", ".swx", ".kate-swp", "___jb_tmp___", "___jb_old___")
+_LITTER_NAMES = (".DS_Store", ".AppleDouble", "__MACOSX", "Icon\r", ".ipynb_checkpoints")
 UNSETTLED = "?"
 _NEVER_IN_TEXT = [*map(chr, [*range(1, 7), *range(14, 26), *range(28, 32)])]
 _EXCLUDE_IT = "remove it or add it to exclude"
@@ -32,6 +36,12 @@ class UnreadableError(Exception):
 def is_rule_file(path: str) -> bool:
     name = os.path.basename(path).lower()
     return name.endswith(RULE_ENDINGS) or name in _RULE_NAMES
+
+
+def is_litter(name: str) -> bool:
+    is_autosave = name.startswith("#") and name.endswith("#")
+    is_marked = name.startswith(_LITTER_STARTS) or name.endswith(_LITTER_ENDS)
+    return is_autosave or is_marked or name in _LITTER_NAMES
 
 
 def _may_hold_secrets(relative: str) -> bool:
@@ -120,7 +130,8 @@ class Reader:
     def walk(self, folder: str, trusted: bool = False, depth: int = 32) -> list[str]:
         """Return all that is not a folder below `folder`, sorted, a folder's own files first.
 
-        A link to a folder that may not be read is returned too, so that `text` reports it.
+        Litter is left out. A link to a folder that may not be read is returned, so that `text`
+        reports it.
         """
         found: list[str] = []
         seen: set[str] = set()
@@ -149,7 +160,7 @@ class Reader:
         except OSError:
             return [folder], []
         for name in names[: MAX_WALKED + 1]:
-            if name not in self.skipped:
+            if name not in self.skipped and not is_litter(name):
                 path = f"{folder}/{name}"
                 (folders if os.path.isdir(path) else files).append(path)
         return files, folders

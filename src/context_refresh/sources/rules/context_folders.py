@@ -62,7 +62,6 @@ def _add_folder(rules: Rules, tier: Tier, folder: str) -> list[Item]:
 
 
 def _is_hidden(relative: str) -> bool:
-    """Editors leave locks and backups such as `.#rule.md` and `~$rule.txt`."""
     return "/." in relative or "/~" in relative or "/#" in relative
 
 

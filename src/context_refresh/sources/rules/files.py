@@ -11,7 +11,7 @@ from context_refresh.disk import spelling
 from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError
 from context_refresh.model import Activation, HostLoads, Item, Problem, Project, Tier
 from context_refresh.parsers.globs import covers
-from context_refresh.sources.rules import headers
+from context_refresh.sources.rules import headers, lookalikes
 from context_refresh.sources.rules.headers import Dialect, Scope
 from context_refresh.sources.rules.other_tools import globs_for
 from context_refresh.sources.rules.scope import compile_globs, literal
@@ -104,9 +104,16 @@ class Rules:
         self._patterns += patterns
         if header:
             self.headed.add(name)
+            self._doubt_header(name, text)
         if dialect == "native":  # the host knows only `paths`, and loads the rest at the start
             scope["host_loads"] = HostLoads.ON_TOUCH if header.get("paths") else HostLoads.AT_START
         return body, scope
+
+    def _doubt_header(self, name: str, text: str) -> None:
+        if key := lookalikes.doubtful_key(headers.comment_header(text, name)):
+            message = f'its comment "{key}: …" is read as a header, so the file is not always sent'
+            fix = f"reword the comment, or write {key.lower()}: to keep it so"
+            self.problems.append(Problem(name.partition(":")[2], message, fix))
 
     def _look_over(self, item: Item) -> None:
         if not item.description and (title := _title_of(item)):
@@ -183,7 +190,7 @@ def _without_comment_blocks(text: str) -> str:
 
 def _title_of(item: Item) -> str:
     first = item.text[:400].lstrip().partition("\n")[0]
-    is_title = first.startswith("#") and not headers.split_header(first, "title.txt")[0]
+    is_title = first.startswith("#") and not headers.comment_header(first, "title.txt")
     title = one_line(first.lstrip("#"), 80) if is_title else ""
     return "" if title == os.path.basename(item.path) else title
 

@@ -9,16 +9,16 @@ from context_refresh.config.keys import plain
 from context_refresh.model import Activation, HostLoads, Priority
 from context_refresh.parsers import frontmatter
 from context_refresh.parsers.globs import split_list
-from context_refresh.sources.rules import scope
+from context_refresh.sources.rules import lookalikes, scope
+from context_refresh.sources.rules.lookalikes import PATH_KEYS
 from context_refresh.text.strings import one_line
 
 # Whose conventions a header follows. An unscoped file is always on, whatever its header says.
 Dialect = Literal["own", "native", "cursor", "copilot", "unscoped", "other"]
 
 MOST_ENTRIES = 100
-_PATH_KEYS = ("paths", "globs", "applyto", "filematchpattern")
 _LIST_KEYS = ("topics", "watch", "agents")
-_KEYS = (*_PATH_KEYS, *_LIST_KEYS, "before", "description", "priority", "alwaysapply")
+_KEYS = (*PATH_KEYS, *_LIST_KEYS, "before", "description", "priority", "alwaysapply")
 _OTHERS_KEYS = ("trigger", "triggers", "inclusion", "invokedby", "name", "title")
 _TEXT_ENDINGS = (".yml", ".yaml", ".txt")
 # Windsurf's `trigger` and Kiro's `inclusion`; a conditional one leaves it to the globs.
@@ -52,15 +52,15 @@ def split_header(text: str, name: str) -> tuple[dict[str, object], str]:
     """Return the header, with keys in plain form, and the text to send; ValueError if unclear."""
     header: dict[str, object] = {}
     if name.lower().endswith(_TEXT_ENDINGS):
-        if _may_have_comment_header(text):
-            header = frontmatter.read_comments(text)
-            header = {key: value for key, value in header.items() if plain(key) in _KEYS}
+        header = comment_header(text, name)
+        lookalikes.check_comment(header)
     elif text.lstrip().startswith("---"):
         block, body = frontmatter.split(text.lstrip())
         if block is not None:
-            header = frontmatter.read(block)
+            written = frontmatter.read(block)
+            header = lookalikes.without_remarks(written)
             # Between two rules, "Important: never push" is part of the text.
-            if not header or any(plain(str(key)) in _KEYS + _OTHERS_KEYS for key in header):
+            if not written or any(plain(str(key)) in _KEYS + _OTHERS_KEYS for key in header):
                 text = body.lstrip("\n")
             else:
                 header = {}
@@ -77,8 +77,13 @@ def opening_comment(text: str) -> list[str]:
     return lines
 
 
-def _may_have_comment_header(text: str) -> bool:
-    return any(plain(line.partition(":")[0]) in _KEYS for line in opening_comment(text))
+def comment_header(text: str, name: str) -> dict[str, object]:
+    """Return the header of a YAML or text file, with its keys as they are written."""
+    lines = opening_comment(text) if name.lower().endswith(_TEXT_ENDINGS) else []
+    if not any(plain(line.partition(":")[0]) in _KEYS for line in lines):
+        return {}
+    header = frontmatter.read_comments(text)
+    return lookalikes.without_remarks({k: v for k, v in header.items() if plain(k) in _KEYS})
 
 
 def scope_of(header: dict[str, object], dialect: Dialect, base: str) -> Scope:
@@ -109,7 +114,7 @@ def _priority(header: dict[str, object], dialect: Dialect) -> Priority:
 
 
 def _patterns(header: dict[str, object], base: str) -> Scope:
-    written = [entry for key in _PATH_KEYS for entry in _entries(header, key)]
+    written = [entry for key in PATH_KEYS for entry in _entries(header, key)]
     before = _entries(header, "before")
     paths = [glob for entry in written for glob in split_list(entry)]
     only_negative = bool(paths) and all(glob.startswith("!") for glob in paths)
@@ -141,7 +146,7 @@ def _activation(header: dict[str, object], dialect: Dialect, is_scoped: bool) ->
 
 def _entries(header: dict[str, object], key: str) -> list[str]:
     value = header.get(key)
-    if isinstance(value, str) and key not in _PATH_KEYS:
+    if isinstance(value, str) and key not in PATH_KEYS:
         value = _split_at_commas(value)
     listed = value if isinstance(value, list) else [value]
     if any(isinstance(entry, (dict, list)) for entry in listed):
