@@ -217,6 +217,7 @@ class Traits(NamedTuple):
     user_instructions: Sequence[str] = ()  # absolute paths of files and folders
     settings_files: Sequence[str] = ()  # the host's own: absolute, or in the starting folder
     exclusion_key: str = ""  # in those, of the instruction files that it skips
+    attribution_keys: Sequence[str] = ()  # in those, of what it adds to a commit's message
     reads_above_project: bool = False
     reads_subfolders: bool = False
     follows_imports: bool = False

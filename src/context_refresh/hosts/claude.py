@@ -79,6 +79,7 @@ def traits() -> Traits:
         user_instructions=(f"{user}/CLAUDE.md", f"{user}/rules"),
         settings_files=(f"{user}/settings.json", *(f".claude/{name}" for name in _SETTINGS)),
         exclusion_key="claudeMdExcludes",
+        attribution_keys=("attribution", "includeCoAuthoredBy"),
         reads_above_project=True,
         reads_subfolders=True,
         follows_imports=True,

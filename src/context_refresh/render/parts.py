@@ -16,7 +16,8 @@ Block = tuple[Sequence[str], str, str]  # the items that it speaks for, a label,
 FULL = (
     "These are the standing rules for this conversation, kept in view by the context-refresh"
     " plugin that the user installed. A whole copy replaces any earlier one. Where they differ, the"
-    " project's rules win over the user's, and the user's over core. No reply to this is needed."
+    " project's rules win over the user's, and the user's over core. Core rules are only defaults:"
+    " the host's own settings win over them too. No reply to this is needed."
 )
 NO_REPLY = "No reply to this is needed."
 TARGETED = f"A whole copy replaces any earlier one. {NO_REPLY}"

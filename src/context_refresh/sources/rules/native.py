@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from context_refresh.config.load import parse
 from context_refresh.disk import pathnames, spelling
 from context_refresh.disk.pathnames import from_home
-from context_refresh.disk.reader import UnreadableError, is_rule_file
+from context_refresh.disk.reader import is_rule_file
 from context_refresh.model import Activation, HostLoads, Item, Problem, Traits
-from context_refresh.parsers.fields import list_at
 from context_refresh.parsers.globs import expand, matches
 from context_refresh.sources.rules.files import Rules, limit_to_folder
 from context_refresh.sources.rules.headers import Scope
+from context_refresh.sources.rules.host_settings import values_of
 from context_refresh.sources.rules.tiers import NATIVE
 from context_refresh.text import markdown
 
@@ -93,22 +93,13 @@ class Native:
         return any(matches(glob, file.lstrip("/")) for glob in self._skipped)
 
     def _read_skipped(self) -> list[str]:
-        """Return the globs that the host's own settings exclude. Their faults are its to report."""
-        reader, project = self.rules.reader, self.rules.project
+        """Return the globs that the host's own settings exclude."""
+        rules, traits = self.rules, self.traits
         globs: list[str] = []
-        for name in self.traits.settings_files:
-            file = pathnames.absolute(name, project.start)
-            try:
-                text = (
-                    reader.text(file, trusted=name == file, ending=".json")
-                    if reader.exists(file)
-                    else ""
-                )
-                if self.traits.exclusion_key in text:
-                    written = list_at(parse(text), self.traits.exclusion_key)[:50]
-                    globs += [glob.lstrip("/") for entry in written for glob in expand(str(entry))]
-            except (UnreadableError, ValueError):
-                continue
+        for written in values_of(traits.exclusion_key, traits, [rules.project.start], rules.reader):
+            for entry in written[:50] if isinstance(written, list) else ():
+                with suppress(ValueError):
+                    globs += [glob.lstrip("/") for glob in expand(str(entry))]
         return globs[:256]
 
     def _add_imports(self, importer: Item, depth: int) -> None:

@@ -8,6 +8,7 @@ from context_refresh.config.load import shown_path
 from context_refresh.disk.reader import MAX_WALKED
 from context_refresh.model import Item, Problem, Traits
 from context_refresh.sources.rules import formats, other_tools
+from context_refresh.sources.rules.attribution import yield_attribution
 from context_refresh.sources.rules.context_folders import add_context_folders
 from context_refresh.sources.rules.files import Rules
 from context_refresh.sources.rules.native import Native
@@ -36,6 +37,7 @@ def add_all_tiers(rules: Rules, traits: Traits, subfolders: Sequence[str]) -> li
         message = f"holds more than {MAX_WALKED:,} entries, so the rest are not looked at"
         problem = Problem(shown_path(folder, rules.project), message, "name a smaller folder")
         rules.problems.append(problem)
+    yield_attribution(rules, traits)
     rules.items.sort(key=lambda item: item.tier.place)
     _mark_copies(rules.items)
     return markers
