@@ -87,6 +87,8 @@ class HostLoads(Word):
     NEVER = ""
     AT_START = "start"
     ON_TOUCH = "touch"
+    ON_USE = "use"
+    TURNED_OFF = "off"  # it would have, had the user not told it otherwise
 
 
 @dataclass(eq=False, repr=False)
@@ -107,6 +109,7 @@ class Item:
     agents: Sequence[str] = ()
     priority: Priority = Priority.NORMAL
     host_loads: HostLoads = HostLoads.NEVER
+    is_host_listed: bool = False  # the host's own list of what it loaded at the start has it
     is_imported: bool = False  # by another rule file, which outranks it
     users_own: bool = False  # a repository's settings can't drop or shrink it
     beside_budget: bool = False  # its source limits it; it goes whole, or is only named
@@ -173,9 +176,21 @@ class EntryKind(Word):
     USAGE = "usage"
     INJECTED = "injected"  # by a hook
     LOADED = "loaded"  # an instruction file, by the host
+    LISTED = "listed"  # all the instruction files that the host opens a window with
+    LIST_CHANGED = "list_changed"
+    LIST_ENDED = "list_ended"  # if the window has had no list by now, the host loaded nothing
+    SKILL = "skill"  # its file, loaded by the host; `failed` if only in part
     COMPACTED = "compacted"
     SUMMARY = "summary"  # all that the model keeps of the time before; it follows `COMPACTED`
     REWOUND = "rewound"
+
+
+class InstructionFile(NamedTuple):
+    """A file as the host lists it."""
+
+    path: str
+    text: str
+    is_users: bool  # or else a repository's
 
 
 class Entry(NamedTuple):
@@ -193,6 +208,10 @@ class Entry(NamedTuple):
     time: str = ""  # ISO 8601
     end: int = 0  # the offset after its row
     back_to: int = 0  # rewound: the offset after which rows no longer count
+    start: int = 0  # the offset of its row
+    files: Sequence[InstructionFile] = ()  # of a list
+    removed: Sequence[str] = ()  # from a list
+    is_restored: bool = False  # skill: brought back after a compaction, not used anew
 
 
 class Traits(NamedTuple):
@@ -207,6 +226,7 @@ class Traits(NamedTuple):
     batches: bool = False  # one event follows all the calls of a response, held ones too
     late_start: bool = False  # the first prompt's event can overtake the start event
     keeps_last_delivery: bool = False  # automatic compaction keeps what the hook before it sent
+    restores_loaded: bool = False  # after compaction, it may bring back scoped files and skills
     bare_agents: Sequence[str] = ()  # agent types that get no instruction files
     forked_agents: Sequence[str] = ()  # agent types that inherit the conversation
 
@@ -221,3 +241,4 @@ class Traits(NamedTuple):
     reads_above_project: bool = False
     reads_subfolders: bool = False
     follows_imports: bool = False
+    stays_in_start: bool = False  # it skips imports and linked rules outside the starting folder

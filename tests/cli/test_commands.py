@@ -96,7 +96,7 @@ def test_status_says_why_each_item_was_or_was_not_sent(project):
     assert (status["interaction_count"], status["next_refresh_at"]) == (2, 20)
     why = {name: entry["why"] for name, entry in status["context_registry"].items()}
     assert why["core:git.yml"] == "sent at interaction 0 (session_start)"
-    assert why["native:CLAUDE.md"] == "loaded by the host"
+    assert why["native:CLAUDE.md"] == "left to the host, unconfirmed"
     assert why["project:.claude/context/db.md"] == "waits for files *.sql"
     assert why["project:.claude/context/review.md"] == "not sent: only for reviewer"
 

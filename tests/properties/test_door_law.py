@@ -49,6 +49,7 @@ CONFIGS = [
 MOMENTS = """## Before you commit\nRun the formatter.\n## Pull requests\nAlways link the ticket.
 ## Style\nNever add a dependency unasked.\nWhen editing `db/`, keep every migration reversible."""
 CHANGES = ["rule", "gone", "branch", "compaction", "loss", "knowledge"]
+LOADS = ["all", "skill", "nested", "some", "none", "restored"]
 MOVES = ["switch", "worktree", "clear"]
 
 
@@ -70,6 +71,7 @@ COMMON = [
 CLAUDES = [
     actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"], MOVES),
     actions("claude", ["timer", "listed"]),
+    actions("load", LOADS),
 ]
 
 
@@ -96,6 +98,9 @@ class Twins:
         project.rule("tone.md", "No flattery.", watch="absolutely right", topics="tone")
         for name in ("CLAUDE.md", "GEMINI.md"):
             project.write(f"pkg/{name}", "About the package.")
+        for name in ("one", "two"):
+            project.write(f".claude/rules/{name}.md", f"Rule {name}.")
+        project.write(".claude/skills/tour/SKILL.md", "Walk the code.")
         for file in FILES:
             project.write(file, "x")
         project.write("wt/.git", f"gitdir: {project.root}/.git/worktrees/wt\n")
@@ -200,6 +205,15 @@ class ClaudePlay:
 
     def loss(self):
         self.main.loses_text = True
+
+    def load(self, what):
+        one, two = ".claude/rules/one.md", ".claude/rules/two.md"
+        if what in ("skill", "restored"):
+            self.chat.host_loads_skill(".claude/skills/tour", is_restored=what == "restored")
+        elif what == "nested":
+            self.chat.host_loads("pkg/CLAUDE.md")
+        else:
+            self.chat.host_lists(*{"all": [one, two, "README.md"], "some": [one], "none": []}[what])
 
     def claude(self, what):
         if what == "subagent":
@@ -411,6 +425,7 @@ def test_the_door_wakes_the_engine_as_each_clock_runs_out(clock, steps):
         ("stop", REPLIES),
         ("claude", ["todo", "todo"]),
         ("change", CHANGES),
+        ("load", LOADS),
     ],
 )
 def test_the_door_hears_each_sign_after_a_quiet_turn(name, values, config):
@@ -427,6 +442,15 @@ def test_the_door_hears_the_signs_of_a_moment_whose_section_is_far_back(name, va
         for value in values:
             play(player, pair, [("grow", 16_000), *TURN * 2, (name, value)])
         assert '"trigger": "moment"' in pair.report(0, player.session, "status --json")
+
+
+def test_the_door_hears_a_rewind_to_before_a_skill():
+    with settled() as (pair, player):
+        before = player.main.last_row
+        play(player, pair, [("load", "skill"), *TURN * 2])
+        player.main.last_row = before
+        play(player, pair, TURN * 2)
+        assert "Walk the code." not in player.main.prompt("refresh context").to_model
 
 
 def test_the_door_lets_a_prompt_reach_the_knowledge():

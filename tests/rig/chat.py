@@ -239,6 +239,34 @@ class Chat:
     def read(self, path):
         return self.tool("Read", file_path=str(self.project.root / path))
 
+    def attach(self, kind, **fields):
+        self.add_row("attachment", attachment={"type": kind, **fields}, version="2.1.358")
+
+    def host_lists(self, *paths, **texts):
+        """Write the rows that open a window. `texts` gives a file's text by its stem."""
+        files = [self.project.root / path for path in paths]
+        listed = [
+            {
+                "path": str(file),
+                "type": "Project" if self.project.root in file.parents else "User",
+                "content": texts.get(file.stem) or file.read_text(),
+            }
+            for file in files
+        ]
+        if listed:
+            self.attach("instructions", files=listed)
+        self.attach("session_context")
+
+    def host_loads(self, path):
+        self.attach("nested_memory", path=str(self.project.root / path))
+
+    def host_loads_skill(self, folder, is_restored=False, text="Its text."):
+        text = f"Base directory for this skill: {self.project.root / folder}\n\n{text}"
+        if is_restored:
+            self.attach("invoked_skills", skills=[{"content": text}])
+        else:
+            self.add_row("user", message={"content": [{"type": "text", "text": text}]}, isMeta=True)
+
     def compact(self):
         """Run /compact, which is a turn of its own."""
         self.turn = str(uuid.uuid4())

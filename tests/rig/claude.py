@@ -93,9 +93,9 @@ class Host:
         self.claude = os.path.abspath(binary)
         self.project = Path(project_dir).resolve()
         self.session_id: str | None = None
-        self._install, self._extra_env, self._args = install, dict(env or {}), list(args or ())
+        self._install, self._extra_env, self.args = install, dict(env or {}), list(args or ())
         if plugin_dir and not install:
-            self._args += ["--plugin-dir", os.path.abspath(plugin_dir)]
+            self.args += ["--plugin-dir", os.path.abspath(plugin_dir)]
         self._process: subprocess.Popen[str] | None = None
         self._seen: dict[str, list[str]] = {}
         self._tool_names: dict[str, str] = {}
@@ -187,7 +187,7 @@ class Host:
             command += ["--resume-session-at", at] if at else []
         with open(self._root / "stderr", "w") as stderr:
             self._process = subprocess.Popen(
-                command + self._args, cwd=self.project, env=self.env, stdin=subprocess.PIPE,
+                command + self.args, cwd=self.project, env=self.env, stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE, stderr=stderr, encoding="utf-8", start_new_session=True,
             )  # fmt: skip
         self._lines: queue.Queue[str] = queue.Queue()

@@ -82,10 +82,10 @@ def _attached_by_host(facts: Facts, agent: Agent) -> set[str]:
     }
 
 
-def _full_refresh(facts: Facts, agent: Agent, due: Due) -> list[str]:
+def applying(facts: Facts, agent: Agent, every_met: bool = False) -> list[str]:
+    """Return the items that are always on, or whose conditions have held of late."""
     recent = facts.settings.interval * facts.settings.pace
-    since = 0 if due.every_met else max(0, agent.clocks.prompts - recent)
-    has_past = facts.is_main and (agent.window is not Window.NEW or not due.fresh_window)
+    since = 0 if every_met else max(0, agent.clocks.prompts - recent)
 
     def applies(item: Item) -> bool:
         if item.activation is Activation.CONDITIONAL:
@@ -94,7 +94,13 @@ def _full_refresh(facts: Facts, agent: Agent, due: Due) -> list[str]:
             return item.tier.stays_once_given and item.name in agent.copies
         return item.activation in _ALWAYS_LISTED
 
-    names = [name for name, item in facts.items.items() if applies(item)]
+    return [name for name, item in facts.items.items() if applies(item)]
+
+
+def _full_refresh(facts: Facts, agent: Agent, due: Due) -> list[str]:
+    has_past = facts.is_main and (agent.window is not Window.NEW or not due.fresh_window)
+    left_to_host = agent.loading.may_return if due.fresh_window else ()
+    names = [name for name in applying(facts, agent, due.every_met) if name not in left_to_host]
     return [*names, *(_recaps(facts) if has_past else ()), *copies.gone(agent, facts.items)]
 
 

@@ -12,7 +12,7 @@ def differences(facts: Facts, agent: Agent) -> dict[str, str]:
         return {}
     found = {name: _what_happened(item, agent, facts) for name, item in facts.items.items()}
     found.update(dict.fromkeys(copies.gone(agent, facts.items), "removed"))
-    waiting = agent.outbox.waiting()
+    waiting = agent.outbox.waiting().union(agent.loading.may_return)
     return {name: what for name, what in found.items() if what and name not in waiting}
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Optional
 
 from context_refresh.config.settings import Settings
 from context_refresh.core.due import Due
-from context_refresh.core.ledger import Agent, Ledger
+from context_refresh.core.ledger import Agent, Ledger, Loaded
 from context_refresh.core.request import Request
 from context_refresh.events import MAIN, AfterTools, Event
 from context_refresh.model import Entry, Item, Problem, Project, Tier, ToolCall, Traits
@@ -25,6 +25,7 @@ class Catalog(NamedTuple):
     markers: Sequence[str] = ()  # names that give a subfolder rules of its own
     figures: Mapping[str, int] = {}  # for the status line
     spare_tokens: int = 0  # that an event may offer beyond the items
+    loaded: Loaded = Loaded()  # by the host, as the items reflect it
 
     def tier_of(self, name: str) -> Tier:
         """Return an item's tier from its name alone: the item may be gone."""
@@ -82,6 +83,7 @@ class Facts:
     paths: Paths = field(default_factory=Paths)
     met: Sequence[str] = ()  # the items whose conditions this event meets
     news: News = field(default_factory=News)
+    attached: Sequence[str] = ()  # the scoped files and skills that the news shows the host loading
     said: Sequence[str] = ()  # by the agent, since its last event
 
     parent: Optional[Ledger] = None  # of a conversation that is being forked

@@ -168,6 +168,13 @@ class Window(Word):
     COMPACTED = "compacted"  # it has lost them
 
 
+class Loading(NamedTuple):
+    """Scoped files and skills that the host has loaded for an agent."""
+
+    shown: Sequence[str] = ()  # by the transcript, in this window
+    may_return: Sequence[str] = ()  # from the last window; we wait one step for the host
+
+
 class Work(NamedTuple):
     task: str = ""  # in progress, or "done" once it is completed
     branch: str = ""
@@ -202,6 +209,7 @@ class Agent:
     outbox: Outbox = field(default_factory=Outbox)
     excerpts: Excerpts = field(default_factory=Excerpts)
     holds: Holds = field(default_factory=Holds)
+    loading: Loading = field(default_factory=Loading)
     work: Work = field(default_factory=Work)
     hooks: HookNotes = field(default_factory=HookNotes)
 
@@ -221,6 +229,22 @@ class Briefed(NamedTuple):
 
     type: str
     at: float
+
+
+class HostFile(NamedTuple):
+    row: int  # the offset of the list that has its text
+    was_found: bool  # by our own search, which then also tells when it stops being a rule
+
+
+class Loaded(NamedTuple):
+    """What the main agent's transcript says that the host loaded. The catalog depends on it."""
+
+    transcript: str = ""
+    files: Mapping[str, HostFile] = {}  # by their real paths, as shown
+    absent: Sequence[str] = ()  # items that we had expected among them
+    is_current: bool = False  # the present window has had its list
+    attaches: bool = False  # it has loaded a scoped file of the project's, so those are not off
+    skills: Mapping[str, int] = {}  # each file to where it was first used; the latest used is last
 
 
 class Glance(NamedTuple):
@@ -244,6 +268,7 @@ class Ledger:
     folders: Sequence[str] = ()  # that have decided an agent's project, the first one first
     subfolders: Sequence[str] = ()  # touched, and found to hold rules of their own
     host_versions: Mapping[str, str] = field(default_factory=dict)  # as the host last read them
+    loaded: Loaded = field(default_factory=Loaded)
     briefed: Sequence[Briefed] = ()
 
     # The main agent, and those others that the present event concerns.

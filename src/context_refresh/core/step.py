@@ -7,6 +7,7 @@ from context_refresh.core import (
     copies,
     excerpts,
     holds,
+    loading,
     messages,
     outbox,
     receipts,
@@ -90,6 +91,7 @@ def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
         windows.stand_by(agent, facts)
         return []
 
+    loading.correct_versions(ledger, facts)
     windows.start(ledger, facts)
     if facts.stand_in:
         copies.take_over(agent, facts.stand_in)
@@ -97,6 +99,7 @@ def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
     copies.note_sections(agent, facts)
     copies.note_own_edits(agent, facts)
     copies.note_met(agent, facts.met)
+    loading.correct_copies(ledger, facts)
     if isinstance(event, AfterTools):
         holds.end_batch(agent)
     return _read_news(agent, facts) if isinstance(event, CHECKPOINTS) else []
@@ -107,6 +110,7 @@ def _read_news(agent: Agent, facts: Facts) -> list[Lost]:
     for loss in receipts.read(agent, facts.news):
         outbox.send_again(agent, loss.names, "the conversation was rewound")
     windows.note_compactions(agent, facts)
+    loading.note_attached(agent, facts)
     lost = []
     for loss in receipts.settle(agent.receipts) if isinstance(facts.event, STEPS) else ():
         if outbox.send_again(agent, loss.names, "the last copy did not arrive"):
@@ -143,6 +147,7 @@ def _act(ledger: Ledger, facts: Facts) -> Plan:
     dues = _to_deliver(ledger, facts)
     plan = deliver(ledger, facts, dues) if dues else Plan()
     windows.note_task(ledger, facts)
+    loading.note_step(agent, facts)
     if isinstance(event, CHECKPOINTS):
         work.follow(agent, facts)
     if isinstance(event, BeforeTool):

@@ -1,12 +1,13 @@
 """Writes who each agent is, and how its context window stands: new, open, or compacted."""
 
-from context_refresh.core import clocks, copies, outbox, receipts
+from context_refresh.core import clocks, copies, loading, outbox, receipts
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import (
     Agent,
     Briefed,
     HookNotes,
     Ledger,
+    Loading,
     Outbox,
     Receipts,
     Window,
@@ -45,6 +46,7 @@ def arrive(ledger: Ledger, facts: Facts) -> None:
         ledger.started_at, ledger.host = facts.now, facts.host
     ledger.folders = tuple(dict.fromkeys([*ledger.folders, agent.folder]))
     ledger.checkout, ledger.subfolders = facts.catalog.project.repository, facts.catalog.subfolders
+    ledger.loaded = facts.catalog.loaded
 
 
 def _clear(ledger: Ledger, old: Agent) -> None:
@@ -68,7 +70,7 @@ def _fork(ledger: Ledger, parent: Ledger) -> None:
 def stand_by(agent: Agent, facts: Facts) -> None:
     """While the plugin is off, a start may take all that the agent had."""
     if isinstance(facts.event, Start):
-        agent.window = Window.NEW
+        agent.window, agent.loading = Window.NEW, Loading()
         copies.lapse(agent, agent.copies)
 
 
@@ -111,6 +113,7 @@ def _compact(agent: Agent, facts: Facts) -> None:
     is_automatic = isinstance(facts.event, Start) and turn and turn == agent.outbox.recent_turn
     kept = agent.outbox.recent if is_automatic and facts.traits.keeps_last_delivery else ()
     agent.window = Window.COMPACTED
+    loading.note_compaction(agent, facts)
     copies.lapse(agent, agent.copies.keys() - set(kept))
     outbox.note_compaction(agent)
     receipts.forget_all(agent.receipts)

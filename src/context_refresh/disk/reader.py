@@ -77,6 +77,13 @@ def _holds_private_key(text: str) -> bool:
     )
 
 
+def may_be_sent(path: str, text: str) -> bool:
+    """Apply to a file that another program has read the guards that `Reader.text` would."""
+    is_plain = is_rule_file(path) and not any(map(is_litter, path.split("/")))
+    is_secret = _may_hold_secrets(path) or _holds_private_key(text)
+    return is_plain and not is_secret and not _looks_binary(text, is_lossy=False)
+
+
 class Reader:
     """Reads files for one scan, and notes all that it looked at in `watched`.
 
@@ -104,6 +111,10 @@ class Reader:
         if path not in self.watched:
             self.watched[path] = _settled_stamp(path)
         return bool(self.watched[path]) or os.path.lexists(path)
+
+    def admits(self, path: str) -> bool:
+        """Tell whether an untrusted path stays inside the folders."""
+        return self._inside(self.real_path(path)) is not None
 
     def text(self, path: str, trusted: bool = False, ending: str = "") -> str:
         """Return a file's text, or raise UnreadableError. `ending` admits one more file type."""
@@ -169,7 +180,7 @@ class Reader:
         relatives = (spelling.within(real, folder) for folder in self.folders)
         return next((relative for relative in relatives if relative is not None), None)
 
-    def _resolve(self, path: str) -> str:
+    def real_path(self, path: str) -> str:
         folder, _, name = path.rpartition("/")
         if pathnames.WINDOWS or os.path.islink(path):
             return pathnames.resolve(path)
@@ -178,7 +189,7 @@ class Reader:
         return pathnames.absolute(name, self._real_folders[folder] or "/")
 
     def _admit(self, path: str, ending: str) -> str:
-        real = self._resolve(path)
+        real = self.real_path(path)
         relative = self._inside(real)
         if relative is None:
             fix = "copy it in, or add its folder to allowOutside in ~/.claude/config.json"

@@ -8,6 +8,7 @@ from typing import Any
 
 from context_refresh.disk import fileio, pathnames, places
 from context_refresh.events import MAIN, Event, Origin
+from context_refresh.hosts import claude_loading as loading
 from context_refresh.hosts import claude_speech as speech
 from context_refresh.hosts import cursor, defaults
 from context_refresh.hosts.protocol import Hearing
@@ -51,7 +52,7 @@ HEARING = Hearing(
     timer_tools=("CronCreate", "ScheduleWakeup"),
     timer_file=".claude/scheduled_tasks.json",
     bulk_rows=('{"type":"api-request',),
-    waking_marks=('"compact_boundary"',),
+    waking_marks=('"compact_boundary"', *loading.MARKS),
     reply_mark='"assistant"',
     size_mark='"usage"',
     size_fields=[f"message.usage.{key}" for key in _SIZES],
@@ -71,6 +72,7 @@ def traits() -> Traits:
         task_room=30_000,
         batches=True,
         keeps_last_delivery=True,
+        restores_loaded=True,
         bare_agents=("Explore", "Plan"),
         forked_agents=("fork",),
         instruction_names=(("CLAUDE.md", ".claude/CLAUDE.md"), ("AGENTS.md",)),
@@ -83,6 +85,7 @@ def traits() -> Traits:
         reads_above_project=True,
         reads_subfolders=True,
         follows_imports=True,
+        stays_in_start=True,
     )
 
 
@@ -196,7 +199,7 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
     if kind == "user":
         return _user_entries(row)
     if kind == "attachment":
-        return _attached_entries(object_at(row, "attachment"))
+        return _attached_entries(object_at(row, "attachment")) or loading.attached_entries(row)
     return [Entry(EntryKind.COMPACTED)] if row.get("subtype") == "compact_boundary" else []
 
 
@@ -222,6 +225,8 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
         return [Entry(EntryKind.SUMMARY, text=_text_of(message, "content"))]
     if "planContent" in row:  # its origin is not the user
         return speech.plan_entries(text_at(row, "planContent"), text_at(row, "planFeedback"))
+    if row.get("isMeta"):
+        return loading.skill_entries(_text_of(message, "content"))
     return speech.prompt_entries(message, "content") if speech.is_typed(row) else []
 
 
@@ -244,8 +249,6 @@ def _attached_entries(attachment: dict[str, Any]) -> list[Entry]:
     if kind == "hook_additional_context":
         texts = list_at(attachment, "content")
         return [Entry(EntryKind.INJECTED, text=text) for text in texts if isinstance(text, str)]
-    if kind == "nested_memory":
-        return [Entry(EntryKind.LOADED, text=text_at(attachment, "path"))]
     if kind == "queued_command" and attachment.get("commandMode") == "prompt":
         return speech.prompt_entries(attachment, "prompt") if speech.is_typed(attachment) else []
     return []

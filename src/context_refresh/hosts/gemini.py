@@ -44,6 +44,7 @@ _TOOL_NAMES = {
     "activate_skill": "Skill",
     "write_todos": "TodoWrite",
 }
+_ATTACHED = "--- Context from: "
 _OURS = "<hook_context>"
 _BLOCKED = "Agent execution blocked: "
 _DENIED = "[Operation Cancelled] Reason: User denied execution"
@@ -60,7 +61,7 @@ HEARING = Hearing(
     reply_key="prompt_response",
     odd_prompts=(_OURS,),
     bulk_rows=('{"$set"', '{"$patch"'),
-    waking_marks=("<state_snapshot>", '"$rewindTo"'),
+    waking_marks=("<state_snapshot>", '"$rewindTo"', _ATTACHED),
     tail_mark='"invoke_agent"',
     feedback_mark=f'"content":"{_BLOCKED}',
     reply_mark='"gemini"',
@@ -269,7 +270,7 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
     for text in texts:
         for block in text.split(_OURS)[1:]:  # the texts of several hooks share one block
             entries.append(Entry(EntryKind.INJECTED, text=from_mark(block)))
-        for attached in text.split("--- Context from: ")[1:]:
+        for attached in text.split(_ATTACHED)[1:]:
             entries.append(Entry(EntryKind.LOADED, text=attached.partition(" ---\n")[0]))
     return entries
 

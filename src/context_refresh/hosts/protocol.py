@@ -31,7 +31,7 @@ class Hearing(NamedTuple):
     timer_file: str = ""
 
     bulk_rows: Sequence[str] = ()  # how the rows start that are not worth parsing
-    waking_marks: Sequence[str] = ()  # of a compaction or a rewind
+    waking_marks: Sequence[str] = ()  # of a compaction, a rewind, or what the host has loaded
     tail_mark: str = ""  # near the transcript's end, it puts in doubt whose event this is
     feedback_mark: str = ""  # near the transcript's end, it puts in doubt who wrote a prompt
     reply_mark: str = ""

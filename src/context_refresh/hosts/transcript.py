@@ -83,7 +83,7 @@ class Transcript:
             if 0 <= back_to < start:
                 entries.insert(0, Entry(EntryKind.REWOUND, back_to=back_to))
         time = text_at(row, "timestamp")
-        return [entry._replace(end=self.offset, time=time) for entry in entries]
+        return [entry._replace(start=start, end=self.offset, time=time) for entry in entries]
 
     def _end_of_row_with(self, spellings: tuple[bytes, ...], before: int) -> int:
         """Search backward; in a conversation that was not rewound, the first block has it."""

@@ -12,7 +12,7 @@ from context_refresh.core.facts import is_for, items_for
 from context_refresh.core.history import Delivery, PartTaken, Row
 from context_refresh.core.ledger import Agent, Copy, Ledger
 from context_refresh.events import MAIN
-from context_refresh.model import Activation, Form, Item
+from context_refresh.model import Activation, Form, HostLoads, Item
 
 _FORMS = {
     Form.WHOLE: "sent",
@@ -100,7 +100,7 @@ def _entry(item: Item, agent: Agent, waiting: set[str]) -> dict[str, Any]:
 def _why(item: Item, copy: Copy | None, agent: Agent, waiting: set[str]) -> str:
     if item.error:
         return f"not sent: {item.error}"
-    if item.same_as:
+    if item.same_as or (item.host_loads is HostLoads.TURNED_OFF and not copy):
         return f"not sent: {item.note}"
     if not is_for(item, agent.id, agent.type):
         return f"not sent: only for {', '.join(item.agents)}"
@@ -110,9 +110,15 @@ def _why(item: Item, copy: Copy | None, agent: Agent, waiting: set[str]) -> str:
         if copy.version != item.version and item.activation is not Activation.DESCRIBED:
             return "changed since it was sent"
         if copy.form is Form.HOST:
-            return "loaded by the host" if item.host_loads else "already in the conversation"
+            return _why_not_sent_by_us(item, agent)
         return f"{_FORMS[copy.form]} at interaction {copy.turn} ({copy.trigger})"
     return why_not_yet(item)
+
+
+def _why_not_sent_by_us(item: Item, agent: Agent) -> str:
+    if item.is_host_listed or item.name in agent.loading.shown:
+        return "loaded by the host"
+    return "left to the host, unconfirmed" if item.host_loads else "already in the conversation"
 
 
 def why_not_yet(item: Item) -> str:

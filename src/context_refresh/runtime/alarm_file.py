@@ -43,6 +43,7 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
     transcripts = [agent.transcript]
     if not isinstance(facts.event, Start):  # a start may name a file that is then thrown away
         transcripts.append(visit.payload.get("transcript_path"))
+    skill_rows = ledger.loaded.skills.values() if facts.is_main else ()
     has_room = facts.is_served and len(catalog.subfolders) < locating.MOST_SUBFOLDERS
     return {
         "host": visit.host,
@@ -58,7 +59,7 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
         "transcript": agent.transcript if facts.is_served else "",
         "wants_rows": _wants_rows(agent),
         "marks": [MARK, *hearing.waking_marks],
-        "landed": max(agent.receipts.landed.values(), default=0),
+        "landed": max([*agent.receipts.landed.values(), *skill_rows], default=0),
         "tops": [
             catalog.project.root.removesuffix("/") + "/",
             agent.folder.removesuffix("/") + "/",

@@ -5,11 +5,12 @@ from typing import Optional
 
 from context_refresh.core import conditions, copies, receipts, windows
 from context_refresh.core.facts import Catalog, Facts, items_for
-from context_refresh.core.ledger import Ledger, Window
+from context_refresh.core.ledger import Ledger, Loaded, Window
 from context_refresh.core.request import read_request
 from context_refresh.core.step import forecast
 from context_refresh.events import (
     CHECKPOINTS,
+    MAIN,
     STEPS,
     BeforeTool,
     Event,
@@ -17,11 +18,13 @@ from context_refresh.events import (
     Prompt,
     Start,
     Stop,
+    SubagentStart,
     Task,
+    is_fresh_start,
 )
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.model import Problem, Traits
-from context_refresh.runtime import locating, news, tasks
+from context_refresh.runtime import host_loading, locating, news, tasks
 from context_refresh.runtime.scanner import Scanner
 from context_refresh.sources.protocol import Moment
 from context_refresh.store.conversation import Conversation
@@ -38,7 +41,8 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
     conversation = scanner.site.conversation
     ledger = conversation.ledger
     parent = _parent(event, ledger, scanner)
-    catalog = scanner.catalog(parent or ledger, (parent or ledger).subfolders)
+    basis = replace(parent or ledger, loaded=_loaded_before(event, ledger, parent))
+    catalog = scanner.catalog(basis, basis.subfolders)
     facts = Facts(
         event=event,
         now=now,
@@ -57,8 +61,9 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
         )
 
     facts = _with_words(_with_news(facts, ledger, scanner), ledger, scanner)
-    if found := locating.new_subfolders(catalog, [*facts.paths.touched, *facts.paths.named]):
-        catalog = scanner.catalog(parent or ledger, [*catalog.subfolders, *found])
+    found = locating.new_subfolders(catalog, [*facts.paths.touched, *facts.paths.named])
+    basis = replace(basis, loaded=_loaded_after(facts, basis, scanner))
+    catalog = scanner.catalog(basis, [*catalog.subfolders, *found])
     return _with_responses(_with_catalog(facts, catalog, ledger, scanner), ledger, scanner)
 
 
@@ -75,6 +80,25 @@ def _parent(event: Event, ledger: Ledger, scanner: Scanner) -> Optional[Ledger]:
         repository = site.project.repository
         return news.find_parent(site.host, repository, event.context_tokens) if is_new else None
     return None
+
+
+def _loaded_before(event: Event, ledger: Ledger, parent: Optional[Ledger]) -> Loaded:
+    if parent:  # no rewind in a fork goes back to before its parent's skills
+        return parent.loaded._replace(skills=dict.fromkeys(parent.loaded.skills, 0))
+    return Loaded() if is_fresh_start(event) and event.origin.agent == MAIN else ledger.loaded
+
+
+def _loaded_after(facts: Facts, ledger: Ledger, scanner: Scanner) -> Loaded:
+    site, main, entries = scanner.site, ledger.main, facts.news.entries
+    if facts.is_main:
+        transcript = facts.event.origin.transcript or main.transcript
+        loaded = host_loading.with_files(ledger, entries, transcript, facts.catalog, site)
+        return host_loading.with_skills(loaded, entries)
+    if isinstance(facts.event, SubagentStart) and not ledger.loaded.is_current:
+        # One that the first response starts comes before the main agent's next event.
+        unread = news.read_news(Transcript(site.host, main.transcript), main.receipts.offset, False)
+        return host_loading.with_files(ledger, unread.entries, main.transcript, facts.catalog, site)
+    return ledger.loaded
 
 
 def _limits(event: Event, traits: Traits) -> Traits:
@@ -125,7 +149,10 @@ def _with_catalog(facts: Facts, catalog: Catalog, ledger: Ledger, scanner: Scann
     holders = filter(None, [agent, ledger.main, facts.stand_in, (facts.parent or ledger).main])
     known = {*ledger.host_versions, *(name for it in holders for name in copies.gone(it, items))}
     still_true = scanner.still_true(known - items.keys())
-    return replace(facts, catalog=catalog, items=items, met=met, still_true=still_true)
+    attached = host_loading.attached(facts.news.entries, items.values(), scanner.site)
+    return replace(
+        facts, catalog=catalog, items=items, met=met, still_true=still_true, attached=attached
+    )
 
 
 def _with_responses(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
@@ -135,7 +162,8 @@ def _with_responses(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
         facts = replace(facts, responses={**facts.responses, source.NAME: response})
         if response.relist:
             scanner.relist(source)
-            catalog = scanner.catalog(facts.parent or ledger, facts.catalog.subfolders)
+            basis = replace(facts.parent or ledger, loaded=facts.catalog.loaded)
+            catalog = scanner.catalog(basis, facts.catalog.subfolders)
             facts = _with_textless(_with_catalog(facts, catalog, ledger, scanner), ledger, scanner)
         if response.dues or response.relist or response.replaces_refresh:
             moment = Moment(facts, *forecast(ledger, facts))

@@ -59,8 +59,8 @@ class Scanner:
     def catalog(self, ledger: Ledger, subfolders: Sequence[str]) -> Catalog:
         project = self.site.project
         if not self.settings.enabled:
-            return Catalog(self.site.folder, project, subfolders=subfolders)
-        if self._listed_for != (wanted := (tuple(subfolders), tuple(ledger.given))):
+            return Catalog(self.site.folder, project, subfolders=subfolders, loaded=ledger.loaded)
+        if self._listed_for != (wanted := (tuple(subfolders), tuple(ledger.given), ledger.loaded)):
             self._listings, self._listed_for = {}, wanted
         for source in self.sources:
             if source.NAME not in self._listings:
@@ -81,6 +81,7 @@ class Scanner:
             markers=[marker for listing in listings for marker in listing.markers],
             figures={label: n for listing in listings for label, n in listing.figures.items()},
             spare_tokens=sum(listing.spare_tokens for listing in listings),
+            loaded=ledger.loaded,
         )
 
     def relist(self, source: Source) -> None:

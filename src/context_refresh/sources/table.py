@@ -5,9 +5,11 @@ from context_refresh.sources.memory.source import WorkingMemory
 from context_refresh.sources.protocol import Source
 from context_refresh.sources.reports import Reports
 from context_refresh.sources.rules.source import RuleFiles
+from context_refresh.sources.skills import Skills
 
 SOURCES: tuple[type[Source], ...] = (
     RuleFiles,
+    Skills,
     Knowledge,
     WorkingMemory,
     Reports,

@@ -11,6 +11,7 @@ from context_refresh.core.triggers import (
     time_based,
     tokens,
     tool_calls,
+    unrestored,
     user_indication,
     user_request,
     watch,
@@ -18,6 +19,7 @@ from context_refresh.core.triggers import (
 
 TRIGGERS = (
     opening.TRIGGER,
+    unrestored.TRIGGER,
     user_request.TRIGGER,
     interval.TRIGGER,
     tool_calls.TRIGGER,

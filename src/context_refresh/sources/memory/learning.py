@@ -16,7 +16,10 @@ from context_refresh.text.pasting import own_lines, sentences
 from context_refresh.text.strings import one_line
 from context_refresh.text.typed import typed_text
 
-_UNREAD = (EntryKind.USAGE, EntryKind.INJECTED, EntryKind.LOADED)
+_UNREAD = (
+    *(EntryKind.USAGE, EntryKind.INJECTED, EntryKind.LOADED, EntryKind.SKILL),
+    *(EntryKind.LISTED, EntryKind.LIST_CHANGED, EntryKind.LIST_ENDED),
+)
 _MESSAGES = (EntryKind.PROMPT, EntryKind.REPLY)
 _FINDINGS = {
     "insight": r"(?i)(the )?(root cause|cause|issue|problem|bug|key insight)(:| is| was)"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from context_refresh.config.load import shown_path
 from context_refresh.config.settings import Settings
-from context_refresh.disk import spelling
+from context_refresh.disk import pathnames, spelling
 from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError
 from context_refresh.model import Activation, HostLoads, Item, Problem, Project, Tier
 from context_refresh.parsers.globs import covers
@@ -36,6 +36,7 @@ class Rules:
         self.problems: list[Problem] = []
         self.headed: set[str] = set()  # the names of those with a header
         self.by_file: dict[str, Item | None] = {}  # None for an empty file
+        self.left_out: list[str] = []  # files that `exclude` names
         self._core_files = 0
         self._patterns = 0
         self._characters = 0
@@ -52,20 +53,27 @@ class Rules:
         base: str = "",
         users_own: bool = False,
         inherited: Scope | None = None,
+        given: str | None = None,
     ) -> Item | None:
         """Read a file as an item; None if it is excluded, empty, or already here.
 
-        `base` is the subfolder that its globs are written for.
+        `base` is the subfolder that its globs are written for. With text `given`, nothing is read.
         """
         path = os.path.basename(file) if tier is CORE else shown_path(file, self.project)
-        if file in self.by_file or self._is_excluded(path, users_own):
+        known = self.by_file.get(file)
+        if known and known.host_loads is HostLoads.TURNED_OFF and tier is not NATIVE:
+            self.withdraw(file)  # `include` names it
+        if self._is_excluded(path, users_own):
+            self.left_out.append(file)
+            return None
+        if file in self.by_file:
             return None
         if tier is not CORE and self._has_no_room(path):
             return None
         self.by_file[file] = None
         self._core_files += tier is CORE
         try:
-            text = self.reader.text(file, trusted=users_own or tier is CORE)
+            text = self.reader.text(file, users_own or tier is CORE) if given is None else given
         except UnreadableError as error:
             self.problems.append(Problem(path, f"{error.cause}, so it is left out", error.fix))
             item = Item(
@@ -86,6 +94,24 @@ class Rules:
         self.items.append(item)
         self.by_file[file] = item
         return item
+
+    def withdraw(self, file: str) -> None:
+        """Take back a file's item, and what was said of it."""
+        if item := self.by_file.pop(file, None):
+            self.items.remove(item)
+            self.problems[:] = [problem for problem in self.problems if problem.file != item.path]
+
+    def is_in_project(self, file: str) -> bool:
+        real, tops = self.reader.real_path(file), (self.project.root, self.project.checkout)
+        return any(spelling.within(real, top) is not None for top in tops)
+
+    def is_in_user_folder(self, file: str) -> bool:
+        """A project that lies in the user's folder is a stranger all the same."""
+        folder, root = self.project.user_folder, self.project.root
+        if spelling.within(file, root) is not None and spelling.within(folder, root) is None:
+            return False
+        spellings = (folder, pathnames.resolve(folder))
+        return any(spelling.within(file, it) is not None for it in spellings)
 
     def _read_header(self, name: str, text: str, dialect: Dialect, base: str) -> tuple[str, Scope]:
         try:

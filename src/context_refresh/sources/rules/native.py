@@ -20,9 +20,13 @@ IMPORT_DEPTH = 5
 
 
 class Native:
-    def __init__(self, rules: Rules, traits: Traits) -> None:
+    def __init__(self, rules: Rules, traits: Traits, absent: Sequence[str]) -> None:
         self.rules = rules
         self.traits = traits
+        self.found: list[Item] = []  # each importer before its imports
+        self.importer_of: dict[str, Item] = {}  # by an item's name
+        self.rule_folder_of: dict[str, str] = {}
+        self._absent = absent  # from the host's list
         project = rules.project
         upward = pathnames.upward(project.start)
         self.folders = [step for step in upward if pathnames.within(step, project.root) is not None]
@@ -85,7 +89,24 @@ class Native:
                     if nested:
                         item.host_loads = HostLoads.ON_TOUCH
                         limit_to_folder(item, base)
+                    if file != path:
+                        self.rule_folder_of[item.name] = path
+                        self._leave_to_us_if_beyond_start(item, path)
+                    self.found.append(item)
                     self._add_imports(item, IMPORT_DEPTH)
+
+    def _leave_to_us_if_beyond_start(self, item: Item, folder: str) -> None:
+        """The host loads an ancestor's rule folder, but not the links that lead out of it."""
+        real = self.rules.reader.real_path(item.file)
+        is_link = spelling.within(real, pathnames.resolve(folder)) is None
+        if is_link and item.host_loads is HostLoads.AT_START and self._is_beyond_start(item):
+            item.host_loads = HostLoads.NEVER
+
+    def _is_beyond_start(self, item: Item) -> bool:
+        if not self.traits.stays_in_start or item.users_own:
+            return False
+        real, start = self.rules.reader.real_path(item.file), self.rules.project.start
+        return spelling.within(real, start) is None and self.rules.is_in_project(real)
 
     def _host_skips(self, file: str) -> bool:
         if not self._skipped:
@@ -116,6 +137,8 @@ class Native:
             # Most words that start with @ are handles and package names, not imports.
             if not is_rule_file(file) or not self.rules.reader.exists(file):
                 continue
+            if self._host_skips(file):
+                continue
             if depth == 0:
                 message = f"imports go more than {IMPORT_DEPTH} deep, so the rest are left out"
                 self.rules.problems.append(Problem(importer.path, message, "import them directly"))
@@ -123,7 +146,11 @@ class Native:
             item = self.rules.add(NATIVE, file, "native", "", importer.users_own, inherited)
             if item:
                 item.is_imported = True
+                if item.host_loads is HostLoads.AT_START and self._is_beyond_start(item):
+                    item.host_loads = HostLoads.NEVER
             if item := item or self._adopt(file, importer):
+                self.found.append(item)
+                self.importer_of[item.name] = importer
                 self._add_imports(item, depth - 1)
 
     def _adopt(self, file: str, importer: Item) -> Item | None:
@@ -132,9 +159,16 @@ class Native:
         is_at_start = importer.host_loads is HostLoads.AT_START
         if item is None or item.host_loads or item.error or not is_at_start:
             return None
-        item.host_loads, item.activation = HostLoads.AT_START, Activation.ALWAYS
-        item.outlined, item.note = False, ""
+        if item.name in self._absent or self._is_beyond_start(item):
+            return None
+        adopt(item)
         return item
+
+
+def adopt(item: Item) -> None:
+    """The host loads this file whole at the start, whatever its header or its length."""
+    item.host_loads, item.activation = HostLoads.AT_START, Activation.ALWAYS
+    item.outlined, item.note = False, ""
 
 
 def imports_in(text: str) -> list[str]:

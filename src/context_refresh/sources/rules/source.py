@@ -28,7 +28,7 @@ class RuleFiles(Source):
     def items(self, ledger: Ledger, subfolders: Sequence[str]) -> Listing:
         site = self.site
         rules = Rules(site.project, site.settings, site.reader)
-        markers = add_all_tiers(rules, site.host.traits(), subfolders)
+        markers = add_all_tiers(rules, site, ledger.loaded, subfolders)
         return Listing(rules.items, rules.problems, markers)
 
     def respond(self, moment: Moment) -> Response:
@@ -54,7 +54,9 @@ class RuleFiles(Source):
         if tier != NATIVE.name and self.site.has_all_settings:
             return False
         project = self.site.project
-        return any(_has_text(from_home(path, top)) for top in (project.root, project.checkout))
+        files = (from_home(path, top) for top in (project.root, project.checkout))
+        admits = self.site.reader.admits
+        return any(_has_text(it) if admits(it) else _has_bytes(it) for it in files)
 
     def _unreadable_since(self, ledger: Ledger) -> int:
         return ledger.notes.get(self.NAME, {}).get("unreadable_at", -1)
@@ -85,6 +87,13 @@ class RuleFiles(Source):
 
 def _asked_for(shown: str, names: Sequence[str]) -> Due:
     return Due("user_request", f"{shown} asked for", names, Cause.REQUEST, uncut=True)
+
+
+def _has_bytes(file: str) -> bool:
+    try:
+        return os.path.getsize(file) > 0
+    except (OSError, ValueError):
+        return False
 
 
 def _has_text(file: str) -> bool:
