@@ -12,8 +12,8 @@ def why(project, name):
     return project.json("status")["context_registry"][name]["why"]
 
 
-def read(file, **more):
-    return Tool("Read", {"file_path": str(file)}, **more)
+def read(file):
+    return Tool("Read", {"file_path": str(file)})
 
 
 def agent(kind):
@@ -24,11 +24,8 @@ def test_files_that_the_user_turned_off_stay_out_until_they_are_on_again(claude,
     project.write("CLAUDE.md", ROOT)
     project.write("src/CLAUDE.md", SCOPED)
     claude.env["CLAUDE_CODE_DISABLE_CLAUDE_MDS"] = "1"
-    steps = [
-        agent("Explore"),
-        read(project.write("src/a.py", "x")),
-        Tool("Bash", {"command": "ls"}),
-    ]
+    file = project.write("src/a.py", "x")
+    steps = [Tool("Bash", {"command": "sleep 1"}), read(file), agent("Explore")]
     seen = claude.say("one", steps).subagent_text + claude.say("refresh context").model_text
     assert (ROOT in seen, SCOPED in seen) == (False, False)
     assert "turned off" in why(project, "native:CLAUDE.md")
@@ -74,6 +71,7 @@ def test_a_file_that_only_the_host_finds_is_repeated_from_its_list(claude, proje
 @pytest.mark.parametrize("is_automatic", [False, True])
 def test_scoped_files_and_a_skill_are_there_once_after_compaction(claude, project, is_automatic):
     project.write("src/CLAUDE.md", SCOPED)
+    project.configure(periodicRefresh={"tokens": 0})  # the leap in size would set that clock off
     project.write(".claude/rules/n.md", f"---\npaths: src/**\n---\n{PLAIN}")
     project.write(".claude/skills/tour/SKILL.md", f"---\ndescription: Walk\n---\n{SKILL}")
     claude.say("look", [read(project.write("src/a.py", "x")), Tool("Skill", {"skill": "tour"})])

@@ -66,7 +66,7 @@ def test_it_stays_with_the_main_agent_and_ends_with_a_clear(project):
     chat = using(project)
     for kind in ("general-purpose", "Explore", "fork"):
         child = chat.subagent(kind=kind)
-        assert "tour" not in child.opening.to_model + child.bash().to_model
+        assert "SKILL.md" not in child.opening.to_model + child.bash().to_model
     chat.start("clear")
     assert RULE not in refreshed(chat)
 

@@ -79,7 +79,7 @@ def start(ledger: Ledger, facts: Facts) -> None:
     event, agent = facts.event, ledger.agent(facts.event)
     if isinstance(event, Start) and facts.is_main:
         loaded = (i for i in facts.catalog.items if i.host_loads is HostLoads.AT_START)
-        ledger.host_versions = {item.name: item.version for item in loaded}
+        ledger.host_versions = {item.name: item.version for item in loaded if not item.error}
         if agent.window is not Window.NEW and event.how in (How.RESUME, How.FORK):
             copies.note_host_copies(agent, ledger.host_versions, facts.now)
     is_ahead = isinstance(event, Task) and event.is_ahead

@@ -117,7 +117,7 @@ def _with_news(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
     is_history = bool(facts.parent) or windows.is_catching_up(ledger, event)
     found = news.read_news(transcript, 0 if facts.parent else agent.receipts.offset, is_history)
     if isinstance(event, STEPS):
-        found = news.wait_for_receipts(transcript, found, agent.receipts, facts.now)
+        found = news.wait_for_rows(transcript, found, agent, facts.now)
     said = [] if found.is_history else receipts.new_replies(agent.receipts, found.entries)
     said += [event.reply] if isinstance(event, Stop) and event.reply else []
     return _with_textless(replace(facts, news=found, said=said), ledger, scanner)

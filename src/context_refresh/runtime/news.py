@@ -1,12 +1,13 @@
 """Reading what transcripts show: an agent's news, a subagent's task, a fork's parent."""
 
 import time
+from collections.abc import Iterator
 from itertools import islice
 from typing import Optional
 
 from context_refresh.core import receipts
 from context_refresh.core.facts import News
-from context_refresh.core.ledger import Ledger, Receipts, Window
+from context_refresh.core.ledger import Agent, Ledger, Window
 from context_refresh.hosts.protocol import Host
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.model import EntryKind
@@ -29,17 +30,27 @@ def read_news(transcript: Transcript, offset: int, is_history: bool) -> News:
     return News(entries, transcript.offset, is_history or size < offset, has_gap)
 
 
-def wait_for_receipts(transcript: Transcript, news: News, record: Receipts, now: float) -> News:
-    """Before a part counts as lost, give the host time to write its row."""
+def wait_for_rows(transcript: Transcript, news: News, agent: Agent, now: float) -> News:
+    """Before anything counts as lost, give the host time to write its row."""
     began = time.monotonic()
     while any(
-        0 <= now + time.monotonic() - began - part.at < _LONGEST_LAG
-        for part in receipts.overdue(record, news)
+        0 <= now + time.monotonic() - began - due_since < _LONGEST_LAG
+        for due_since in _unwritten(agent, news)
     ):
         time.sleep(0.02)
         more = read_news(transcript, news.offset, news.is_history)
         news = more._replace(entries=[*news.entries, *more.entries])
     return news
+
+
+def _unwritten(agent: Agent, news: News) -> Iterator[float]:
+    """Yield the times of our parts, and of a compaction, whose rows the present step needs."""
+    yield from (part.at for part in receipts.overdue(agent.receipts, news))
+    is_unshown = agent.unannounced < 0 and all(
+        e.kind is not EntryKind.COMPACTED for e in news.entries
+    )
+    if is_unshown and agent.loading.may_return:
+        yield agent.clocks.last_event
 
 
 def find_parent(host: Host, checkout: str, size: int) -> Optional[Ledger]:
