@@ -107,6 +107,24 @@ def test_what_the_host_skips_in_a_subfolder_goes_at_the_start(project):
     assert why(project, "native:.claude/rules/style.md") == "loaded by the host"
 
 
+@pytest.mark.posix
+@pytest.mark.parametrize(("link", "target"), [(".claude", "ours"), (".claude/rules", "ours/rules")])
+def test_a_linked_rule_folder_is_ours_to_send_only_in_a_subfolder(project, link, target):
+    project.write("ours/rules/plain.md", PLAIN)
+    project.write("ours/rules/scoped.md", f"---\npaths: pkg/**\n---\n{SCOPED}")
+    project.write("pkg/a.py", "")
+    (project.root / link).parent.mkdir(exist_ok=True)
+    (project.root / link).symlink_to(project.root / target)
+    below = started(project, folder="pkg")
+    assert PLAIN in below.opening.to_model
+    assert SCOPED in below.read("pkg/a.py").to_model
+
+    chat = started(project, "ours/rules/plain.md")
+    sent = [chat.opening, chat.read("pkg/a.py")]
+    chat.host_loads("ours/rules/scoped.md")
+    assert not any("instructions:" in it.to_model for it in [*sent, *chat.prompts(4)])
+
+
 def test_a_new_file_and_a_dropped_import_are_followed_as_before(project):
     project.write("CLAUDE.md", f"{ROOT} @docs/more.md")
     project.write("docs/more.md", SCOPED)

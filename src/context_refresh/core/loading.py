@@ -1,6 +1,6 @@
 """Writes what the host has given an agent by itself, as its transcript shows."""
 
-from context_refresh.core import copies, outbox
+from context_refresh.core import copies, outbox, receipts
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Copy, Ledger, Loading, Window
 from context_refresh.events import STEPS, Start
@@ -41,6 +41,8 @@ def note_attached(agent: Agent, facts: Facts) -> None:
         if copy is None or copy.stale or copy.form is Form.REMOVED:
             copies.enter(agent, name, copies.copy_of(item, Form.HOST), facts.now)
             outbox.void(agent, [name])
+        elif copy.form is Form.HOST:
+            receipts.confirm(agent.receipts, name, copy.delivery)
         if item.host_loads is HostLoads.ON_TOUCH and name not in agent.met:
             copies.note_met(agent, [name])
     shown = tuple(dict.fromkeys([*agent.loading.shown, *facts.attached]))

@@ -27,6 +27,13 @@ def stop_expecting(receipts: Receipts, names: Collection[str]) -> None:
     receipts.awaited = [part._replace(names=kept) for part, kept in rest if kept]
 
 
+def confirm(receipts: Receipts, name: str, number: int) -> None:
+    """The host names a linked file by its target, which the awaited mark does not match."""
+    if number:
+        stop_expecting(receipts, [name])
+        receipts.landed.setdefault(str(number), receipts.offset)
+
+
 def forget_all(receipts: Receipts) -> None:
     receipts.awaited, receipts.landed = [], {}
 

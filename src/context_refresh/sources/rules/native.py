@@ -91,16 +91,13 @@ class Native:
                         limit_to_folder(item, base)
                     if file != path:
                         self.rule_folder_of[item.name] = path
-                        self._leave_to_us_if_beyond_start(item, path)
+                        if not nested and self._is_linked(item) and self._is_beyond_start(item):
+                            item.host_loads = HostLoads.NEVER
                     self.found.append(item)
                     self._add_imports(item, IMPORT_DEPTH)
 
-    def _leave_to_us_if_beyond_start(self, item: Item, folder: str) -> None:
-        """The host loads an ancestor's rule folder, but not the links that lead out of it."""
-        real = self.rules.reader.real_path(item.file)
-        is_link = spelling.within(real, pathnames.resolve(folder)) is None
-        if is_link and item.host_loads is HostLoads.AT_START and self._is_beyond_start(item):
-            item.host_loads = HostLoads.NEVER
+    def _is_linked(self, item: Item) -> bool:
+        return not spelling.is_same(self.rules.reader.real_path(item.file), item.file)
 
     def _is_beyond_start(self, item: Item) -> bool:
         if not self.traits.stays_in_start or item.users_own:
