@@ -39,6 +39,11 @@ class Shop:
         items = self.json("load", *arguments)["items"]
         return [item["path"] for item in items if item["tier"] == "knowledge"]
 
+    def pointers(self, task):
+        items = self.json("load", "--task", task)["items"]
+        lines = "".join(item["text"] for item in items if item["tier"] == "pointers")
+        return [line.removeprefix("- ") for line in lines.splitlines()]
+
     def report(self, agent, task=""):
         """Return the lines of the report under each of its headings."""
         text = self.json("load", "--agent", agent, "--task", task)["items"][-1]["text"]

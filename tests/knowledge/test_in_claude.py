@@ -89,3 +89,23 @@ def test_a_main_agent_started_with_the_flag_gets_its_contract(claude, project):
         assert passages(opening) == ["project"]
         assert "- [x] knowledge/database/ (Level 1)" in opening
         assert passages(host.say("drop the price column").new_text) == ["columns", "deprecation"]
+
+
+def test_a_pointer_reaches_the_model_once_and_leads_to_its_section(claude, project):
+    text = (
+        "# Running\n\n## Shipping\nThe canary takes traffic\nfor ten minutes.\n\n## Paging\nRota.\n"
+    )
+    project.write("docs/ops.md", text)
+    project.configure(knowledge=["docs"])
+    question = "how much traffic does the canary get?"
+    read = Tool("Read", {"file_path": str(project.root / "docs/ops.md"), "offset": 3, "limit": 3})
+    turn = claude.say(question)
+    assert "- docs/ops.md:3-5 Shipping" in turn.new_text
+    assert "ten minutes" not in turn.model_text
+    again = claude.say(question, tools=[read])
+    assert again.model_text.count("docs/ops.md:3-5") == 1
+    assert "ten minutes" in again.tool_results[0][1]
+    assert "Paging" not in again.tool_results[0][1]
+
+    (first,) = delegate(claude, "general-purpose", question)
+    assert "- docs/ops.md:3-5 Shipping" in first

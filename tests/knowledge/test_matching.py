@@ -1,4 +1,4 @@
-"""Doubtful matches, in which a section's own words decide."""
+"""Which matches send text, and which only point."""
 
 import pytest
 
@@ -33,37 +33,52 @@ def sent(shop):
     ("task", "expected"),
     [
         ("it draws 300 microamps during sleep, find the leak", ["Power"]),
-        ("add a sleep to the bash script before the curl call", []),
-        ("how long do unsent readings stay in flash?", ["Storage"]),
-        ("show a flash message on the settings page", []),
         ("the ADC value is noisy on the bench supply", ["Measuring"]),
         ("print the battery life in the bash script's json output", ["Power"]),
     ],
 )
-def test_the_rest_of_a_task_decides_the_sense_of_a_lone_keyword(sent, task, expected):
+def test_a_keyword_sends_its_section(sent, task, expected):
     assert sent(task) == expected
 
 
 @pytest.mark.parametrize(
     ("task", "expected"),
     [
-        ("will we wear out that sector with so many erases?", ["Storage"]),
-        ("what should I wear to the meeting?", []),
-        ("calibrate the probe in water", ["Measuring"]),
-        ("the sensor gives the wrong moisture at a low temperature", ["Measuring"]),
-        ("the wrong moisture at a low temperature", []),
-        ("rename the sensor folder", []),
+        ("will we wear out that sector with so many erases?", "a.md:7-9 Storage"),
+        ("calibrate the probe in water", "a.md:4-6 Measuring"),
+        ("the wrong moisture at a low temperature", "a.md:4-6 Measuring"),
+        ("what is the life of a cell?", "a.md:1-3 Power"),
     ],
 )
-def test_part_of_a_keyword_or_of_the_description_needs_backing(sent, task, expected):
-    assert sent(task) == expected
+def test_anything_less_is_a_pointer(shop, sent, task, expected):
+    assert sent(task) == []
+    assert shop.pointers(task)[0] == f".claude/knowledge/device/{expected}"
 
 
-def test_split_evidence_sends_both_sections(sent):
-    assert set(sent("firmware: wake the board and clock, then erase a torn sector")) == {
-        "Power",
-        "Storage",
-    }
+def test_a_needed_pack_sends_what_would_be_pointed_to(shop, sent):
+    shop.agent("dev", "required: [device]")
+    task = "the wrong moisture at a low temperature"
+    assert shop.paths("--agent", "dev", "--task", task) == ["device/a.md#Measuring"]
+    assert shop.paths("device", "--level", "2", "--task", "checksum") == ["device/a.md#Storage"]
+
+
+def test_a_ranked_section_goes_without_its_subsections(shop):
+    shop.pack_file("ops/a.md", "## One\nThe canary takes traffic.\n### Two\nB\n## Three\nC\n")
+    assert shop.paths("ops", "--task", "canary traffic") == ["ops/a.md#One (opening)"]
+
+
+def test_a_heading_is_not_named_by_a_task_that_other_sections_fit_better(shop):
+    others = "".join(f"## Part {n}\nRotate the lockfile key {n} daily.\n" for n in range(3))
+    rest = "".join(f"## More {n}\nNothing of note.\n" for n in range(9))
+    shop.pack_file("ops/a.md", f"## Lockfile\nIt lists versions.\n{others}{rest}")
+    assert shop.paths("--task", "explain the lockfile") == ["ops/a.md#Lockfile"]
+    assert shop.paths("--task", "rotate the lockfile key daily") == []
+
+
+def test_a_link_in_a_heading_is_not_part_of_its_name(shop):
+    shop.pack_file("ops/a.md", "## [Sentry](https://example.test/sentry)\nA\n## Paging\nB\n")
+    assert shop.paths("--task", "force traffic onto https") == []
+    assert len(shop.paths("--task", "wire up sentry")) == 1
 
 
 def test_a_verb_joins_its_particle_in_any_tense(sent):

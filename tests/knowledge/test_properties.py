@@ -11,7 +11,6 @@ from context_refresh.config.project import find_project
 from context_refresh.config.settings import Settings
 from context_refresh.disk.reader import Reader
 from context_refresh.sources.knowledge.conditions import evaluate
-from context_refresh.sources.knowledge.cues import is_cued
 from context_refresh.sources.knowledge.library import Library
 from context_refresh.sources.knowledge.tier import TIER
 
@@ -44,13 +43,10 @@ def library_of(shop, cache=""):
     return Library(project, Settings(), Reader([project.root]), cache)
 
 
-def write_pack(shop, titles, keywords=(), body=""):
+def write_pack(shop, titles, body=""):
     shutil.rmtree(shop.root / ".claude", ignore_errors=True)
     parts = (f"{'#' * level} {title}\n\n<{n}> {body}\n" for n, (level, title) in enumerate(titles))
     shop.pack_file("ops/a.md", "<top>\n" + "\n".join(parts))
-    if keywords:
-        index = [{"keywords": keywords, "file": "a.md"}]
-        shop.pack_file("ops/manifest.yaml", yaml.safe_dump({"semantic_index": index}))
 
 
 def test_only_required_files_count_as_missing(shop):
@@ -60,24 +56,17 @@ def test_only_required_files_count_as_missing(shop):
     assert problem.file == ".claude/knowledge/ops/b.md"
 
 
-def test_the_prefilter_passes_every_prompt_that_loads_something(shop):
-    loads = []
+def test_any_words_are_only_ever_text_to_the_ranking(shop):
+    write_pack(shop, [(2, "Refunds"), (2, "Paging")], body="money returned to the card")
+    library = library_of(shop)
+    syntax = st.sampled_from([*"\"'*^:(){}+-,\0\ud800ー", " AND ", " NOT ", "NEAR(", "body:"])
 
     @seeded
-    @given(
-        headings, st.lists(phrases, max_size=2), phrases, st.lists(tasks, min_size=4, max_size=4)
-    )
-    def check(titles, keywords, body, prompts):
-        write_pack(shop, titles, keywords, body)
-        library = library_of(shop)
-        for prompt in prompts:
-            if library.for_task(prompt, {}):
-                loads.append(prompt)
-                assert is_cued(library.cues(), prompt)
-        assert not is_cued(library.cues(), "make the footer blue")
+    @given(st.lists(syntax | st.text(max_size=2), max_size=5).map("".join))
+    def check(noise):
+        assert library.for_task(f"money returned {noise} card {noise}", {}).pointed
 
     check()
-    assert len(loads) > 20
 
 
 def test_any_run_of_tasks_and_then_level_3_sends_each_line_once(shop):
@@ -86,11 +75,13 @@ def test_any_run_of_tasks_and_then_level_3_sends_each_line_once(shop):
     def check(titles, prompts):
         write_pack(shop, titles)
         library, held = library_of(shop), {}
-        sent = []
+        sent, pointed = [], []
         for prompt in prompts:
-            sent += library.for_task(prompt, held)
+            items, new = library.for_task(prompt, held, pointed)
+            sent += [item for item in items if item.tier is TIER]
+            pointed += new
             held.update((item.name, item.version) for item in sent)
-            assert library.for_task(prompt, held) == []
+            assert library.for_task(prompt, held, pointed).items == []
         sent += [item for item in library.for_request("ops 3", held) if item.tier is TIER]
         present = {item.name: item.text for item in library.survey([item.name for item in sent])}
         assert present == {item.name: item.text for item in sent}
@@ -107,8 +98,8 @@ def test_values_of_any_shape_never_raise_and_the_index_changes_nothing(shop, tmp
     def outcome(cache):
         library = library_of(shop, cache)
         items = library.survey([]) + library.for_agent("dev", "refund the order", {})
-        items += library.for_request("ops refund", {}) + library.for_task("a refund", {})
-        return [vars(item) for item in items], library.cues(), list(map(str, library.problems))
+        items += library.for_request("ops refund", {}) + library.for_task("a refund", {}).items
+        return [vars(item) for item in items], list(map(str, library.problems))
 
     @seeded
     @given(anything, anything, anything)

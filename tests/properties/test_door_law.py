@@ -30,7 +30,7 @@ PROMPTS = [
     *("refresh context", "you forgot our rules", "Next task: the invoice page", "/clear-cache"),
     *("mind the Schemas", "look at db/a.sql", "see pkg/x.py", "add two queries"),
     *("/context-refresh:status", "/context-refresh:recall", "/context-refresh:forget tabs"),
-    *("/context-refresh:knowledge billing", "fix the invoice refunds"),
+    *("/context-refresh:knowledge billing", "fix the invoice refunds", "days for invoices?"),
     *("remember: use tabs", "Never touch billing.", "<task-notification>done</task-notification>"),
     *("now commit it", "open a PR", "add a dependency", "see go.mod"),
 ]  # fmt: skip

@@ -21,10 +21,12 @@ from context_refresh.disk import bare, pathnames, places
 from context_refresh.disk.reader import Reader
 from context_refresh.model import Activation, Item, Problem, Project
 from context_refresh.sources.knowledge.library import Library
+from context_refresh.sources.knowledge.ranking import can_rank
 from context_refresh.sources.rules.tiers import PROJECT, USER
 from context_refresh.text.strings import counted, one_line
 
 _NO_FIX = "none is needed; quoting the value would mend it"
+_FTS5_PROBE = "import sqlite3; sqlite3.connect('').execute('CREATE VIRTUAL TABLE t USING fts5(a)')"
 _LARGEST_YAML = 200_000  # characters; PyYAML is slow, and this is only advice
 
 
@@ -48,7 +50,7 @@ def doctor(folder: Path, as_json: bool) -> None:
     ]
     advice += [
         *_over_budget(surveyed),
-        *_missing_knowledge(surveyed),
+        *_knowledge_advice(surveyed),
         *_yaml_advice(surveyed.catalog.items),
     ]
     if as_json:
@@ -141,11 +143,28 @@ def _over_budget(surveyed: Survey) -> Iterator[Problem]:
         yield Problem(largest.path, f"{message}, so some shrink to outlines", fix)
 
 
-def _missing_knowledge(surveyed: Survey) -> list[Problem]:
+def _knowledge_advice(surveyed: Survey) -> Iterator[Problem]:
     project = surveyed.catalog.project
     reader = Reader([project.root, project.checkout])
     settings = load_settings(project, reader).settings
-    return Library(project, settings, reader, "").missing_files() if settings.enabled else []
+    if not settings.enabled:
+        return
+    library = Library(project, settings, reader, "")
+    yield from library.missing_files()
+    if library.shelf.packs and not (can_rank() and _hooks_can_rank()):
+        message = "has no SQLite with FTS5, so knowledge has only declared matches, and no pointers"
+        yield Problem("python3", message, "set CONTEXT_REFRESH_PYTHON to a Python that has it")
+
+
+def _hooks_can_rank() -> bool:
+    """The hooks may run another Python than this command does."""
+    chosen = os.environ.get("CONTEXT_REFRESH_PYTHON") or "python3"
+    python = direct_python() if pathnames.WINDOWS else find_program(chosen)
+    if not python:
+        return True  # which is another problem
+    probe = [python, "-I", "-S", "-c", _FTS5_PROBE]
+    # From the root folder, as the launcher does, so that a .python-version has no say.
+    return not run_program(probe, input=b"", capture_output=True, cwd="/").returncode
 
 
 def _yaml_advice(items: Sequence[Item]) -> Iterator[Problem]:

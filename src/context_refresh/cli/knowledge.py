@@ -98,7 +98,7 @@ def load(
         elif agent:
             items = _load_contract(library, agent, task)
         else:
-            items = library.for_task(task, {})
+            items = library.for_task(task, {}).items
     except RefusedError as refusal:
         warn(library.problems)
         say(str(refusal), err=True)
@@ -187,7 +187,7 @@ def _load_named(library: Library, name: str, level: int, task: str) -> list[Item
     pack = library.shelf.named(name)
     file, _, section = name.partition("#")
     if pack and not level:
-        loading.by_task(Match(library.space, pack, Task(task)))
+        loading.by_task(Match(library.shelf, pack, Task(task)))
     elif pack:
         request.from_pack(pack, level, task)
     elif not request.send(file, level, section):

@@ -22,7 +22,7 @@ from context_refresh.parsers.fields import json_bytes, read_json
 from context_refresh.text.strings import encode, one_line
 
 _ONLY_THE_USER_TURNS_ON = ("enabled", "memory_enabled")
-_ADDED_UP = ("include", "exclude")
+_ADDED_UP = ("include", "exclude", "knowledge")
 _MOST_PROBLEMS = 20
 
 
@@ -71,7 +71,7 @@ def load_settings(project: Project, reader: Reader) -> Loaded:
             _File(loaded, shown_path(path, project), is_users=position == 0).merge(path, reader)
         if position == 0:
             users = _complete(loaded.values)
-            for field in ("include", "exclude", "budget", "native", "triggers_off"):
+            for field in (*_ADDED_UP, "budget", "native", "triggers_off"):
                 loaded.values[f"user_{field}"] = getattr(users, field)
             for folder in loaded.values.get("allow_outside", ()):
                 reader.folders.append(pathnames.resolve(from_home(folder, pathnames.home())))

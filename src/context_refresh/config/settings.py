@@ -128,6 +128,7 @@ class Settings:
     # What the user's own file says, which a repository's files can't override for their rules.
     user_include: Sequence[str] = ()
     user_exclude: Sequence[str] = ()
+    user_knowledge: Sequence[str] = ()
     user_budget: int = _BUDGET
     user_native: bool = True
     user_triggers_off: Sequence[str] = ()

@@ -68,7 +68,7 @@ class Briefing:
             )
         lines = [_line(False, target.written, target.error)] if target.error else []
         for pack in target.packs:
-            match = Match(self.space, pack, self.task)
+            match = Match(self.shelf, pack, self.task)
             before = len(self.load.items)
             if source.level == 1:
                 level = self.load.level_1(pack)
@@ -97,7 +97,7 @@ class Briefing:
             return self.deliver(source, target)
         lines = self._file_lines(target, is_loaded=False)
         for pack in target.packs:
-            match = Match(self.space, pack, self.task)
+            match = Match(self.shelf, pack, self.task)
             # Prose can't be judged, but the pack's own index can.
             parts = match.sections() if is_met is None else []
             self.load.level_2(match, parts)

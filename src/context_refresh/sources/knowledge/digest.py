@@ -3,27 +3,51 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import Any
 
 from context_refresh.disk import pathnames
-from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError
+from context_refresh.disk.reader import MAX_BYTES, MAX_FILES, Reader, UnreadableError
 from context_refresh.parsers.fields import value_at
 from context_refresh.sources.knowledge import phrases, values
 from context_refresh.sources.knowledge.documents import Document, Part, Resource, best_fitting
 from context_refresh.sources.knowledge.listing import Lister, manifest_in
-from context_refresh.sources.knowledge.packs import SMALL_PACK
-from context_refresh.sources.knowledge.task import subjects_of
-from context_refresh.text.strings import count_tokens, one_line
+from context_refresh.text.strings import count_tokens, one_line, version_of
 
+_MOST_MEBIBYTES = 4  # a hook reads a pack in one go
 _MOST_TOPICS = 40
 _MOST_CUES = 5000
+_LONGEST_KEYWORDS = 500  # characters, for one section
 _MOST_INDEX_ENTRIES, _MOST_INDEX_SECTIONS = 500, 1000
 _REPEATS_OF_A_FORM = 3  # a heading that recurs so often is a form to fill in, not a subject
 
 
-def digest(reader: Reader, folder: str, listed: list[str], deep: bool, trusted: bool) -> object:
-    """Return a pack's fields as JSON. `listed` are the files that a registry gives it."""
+def digest(
+    reader: Reader, folder: str, listed: list[str], deep: bool, trusted: bool, is_limited: bool
+) -> object:
+    """Return a pack's fields as JSON. `listed` are the files that a registry gives it.
+
+    A folder that was not written as a pack can be of any size, so it `is_limited`.
+    """
+    if is_limited and (excess := _excess(reader, folder, trusted)):
+        cause = f"context.knowledge names it, but it has over {excess}, so it is not used"
+        return {"members": [], "faults": [[folder, cause, "name only the subfolders that matter"]]}
     return _Digest(reader, folder, trusted).fields(listed, deep)
+
+
+def _excess(reader: Reader, folder: str, trusted: bool) -> str:
+    """Return the limit that a folder is past, or "". No file is read."""
+    lister = Lister(reader, trusted)
+    files = lister.files_in(folder)
+    if lister.is_cut_short:
+        return f"{MAX_FILES:,} files or folders"
+    size = 0
+    for path in filter(reader.exists, files):
+        with suppress(OSError):  # reading it will say why
+            size += min(os.path.getsize(path), MAX_BYTES)
+        if size > _MOST_MEBIBYTES * 2**20:
+            return f"{_MOST_MEBIBYTES} MiB of text"
+    return ""
 
 
 class _Digest:
@@ -50,7 +74,7 @@ class _Digest:
         self._cut(index)
         self._gather_files(listed, index, deep)
         for entry in index:
-            self._add_entry(entry, with_fragments=len(index) <= _MOST_TOPICS)
+            self._add_entry(entry)
         self._add_scenarios()
         indexed = bool(self.cues)
         self._add_terms()
@@ -58,7 +82,6 @@ class _Digest:
         loading = values.mapping(manifest.get("loading"))
         titles = [d.top.title for d in self.documents.values() if d.top.title]
         description = one_line(values.text(manifest.get("description")) or "; ".join(titles))
-        whole_cues = {cue[1] for cue in self.cues if cue[0] != phrases.FRAGMENT}
         return {
             "manifest": self.manifest_file,
             "id": one_line(values.text(manifest.get("id")), 80),
@@ -70,8 +93,6 @@ class _Digest:
             "listed": self.files,
             "topics": list(dict.fromkeys(self.topics))[:_MOST_TOPICS],
             "cue_table": "\n".join(map("\t".join, self.cues)),
-            "cue_list": "\n".join(_simplest(whole_cues)),
-            "hints": self._hints(description),
             "faults": self.faults,
         }
 
@@ -134,10 +155,10 @@ class _Digest:
             if error.cause != "not found":  # which the report and `knowledge list` show
                 self.faults.append([path, error.cause, error.fix])
             return
-        fields["tokens"] = count_tokens(text)
+        fields.update(tokens=count_tokens(text), version=version_of(text))
         self.documents[name] = Document(Resource(label=name, path=path, shown=name), text)
 
-    def _add_entry(self, entry: dict[str, Any], with_fragments: bool) -> None:
+    def _add_entry(self, entry: dict[str, Any]) -> None:
         names = _files_of(entry) or list(self.documents)
         documents = [self.documents[name] for name in names if name in self.documents]
         wanted = values.texts(entry.get("sections"))
@@ -148,8 +169,14 @@ class _Digest:
             self.covered.add(part)
             for cue in map(phrases.keyword_cue, keywords[: _MOST_CUES - len(self.cues)]):
                 self._add_cue(phrases.KEYWORD, cue, part)
-                for word in phrases.fragments(cue) if with_fragments else ():
-                    self._add_cue(phrases.FRAGMENT, word, part)
+            self._add_keywords(part, one_line(" ".join(keywords), _LONGEST_KEYWORDS))
+
+    def _add_keywords(self, part: Part, keywords: str) -> None:
+        """Let the ranking count them as words of the section's heading."""
+        fields = self.files[part.document.resource.label]
+        by_section = fields.setdefault("keywords", {})
+        by_section[part.key] = f"{by_section.get(part.key, '')} {keywords}"[:_LONGEST_KEYWORDS]
+        fields["version"] = version_of(f"{fields['version']} {part.key} {keywords}")
 
     def _sections_named(self, name: str, documents: list[Document]) -> list[Part]:
         parts = best_fitting(documents, name)
@@ -186,67 +213,33 @@ class _Digest:
                 repeats[part.title] = repeats.get(part.title, 0) + 1
         for name, document in self.documents.items():
             file_title = os.path.basename(name).rpartition(".")[0]
-            for title in (document.top.title, file_title):
-                for cue in phrases.heading_cues(title):
-                    self._add_title(cue, document)
             if not document.top.children:
                 self.topics.append(document.top.title or one_line(file_title, 60))
+                self._add_titles(document, file_title)
             for part in document.top.below():
                 if repeats[part.title] < _REPEATS_OF_A_FORM:
                     self._add_heading(part)
 
-    def _add_title(self, cue: str, document: Document) -> None:
-        if not self.covered.isdisjoint(document.parts.values()):
-            return
-        if not document.top.children:
-            self._add_cue(phrases.HEADING, cue, document.whole)
-        elif not phrases.is_plain(cue):
-            self._add_cue(phrases.TITLE, cue, document.whole)
+    def _add_titles(self, document: Document, file_title: str) -> None:
+        if self.covered.isdisjoint(document.parts.values()):
+            for title in (document.top.title, file_title):
+                for cue in phrases.heading_cues(title):
+                    self._add_cue(phrases.HEADING, cue, document.whole)
 
     def _add_heading(self, part: Part) -> None:
+        if not self.covered.isdisjoint((part, *part.above, *part.below())):
+            return
         is_main = part.above[-1] is part.document.top
-        is_covered = not self.covered.isdisjoint((part, *part.above, *part.below()))
-        cues = phrases.heading_cues(part.title)
-        if is_main and cues and not is_covered:
+        cues = phrases.heading_cues(part.plain_title)
+        if is_main and cues:
             self.topics.append(one_line(part.title, 60))
         for cue in cues:
-            is_telling = is_main or not all(map(phrases.is_plain, cue.split()))
-            is_strong = not is_covered and is_telling and (is_main or len(part.above) < 4)
-            self._add_cue(phrases.HEADING if is_strong else phrases.MINOR, cue, part)
-            for word in phrases.fragments(cue) if is_main else ():
-                self._add_cue(phrases.FRAGMENT, word, part)
-
-    def _hints(self, description: str) -> str:
-        """Return the words that a small pack declares, and then each section's telling words."""
-        if sum(file.get("tokens", 0) for file in self.files.values()) > SMALL_PACK:
-            return ""
-        notes = [file["description"] for file in self.files.values()]
-        declared = subjects_of(" ".join([os.path.basename(self.folder), description, *notes]))
-        mains = [p for d in self.documents.values() for p in d.top.children or [d.whole]]
-        sections = {part: subjects_of(part.body) for part in mains}
-        seen: set[str] = set()
-        common: set[str] = set()
-        for found in sections.values():
-            common.update(filter(phrases.is_plain, seen & found))
-            seen |= found
-        sections = {part: found - common for part, found in sections.items()}
-        for kind, cue, file, key in self.cues:
-            if kind == phrases.FRAGMENT:
-                declared.add(cue)
-                part = self.documents[file].parts[key]
-                if part not in sections:
-                    sections[part] = subjects_of(part.body) - common
-                sections[part].add(cue)
-        return ",".join(" ".join(sorted(found)) for found in (declared, *sections.values()))
+            if is_main or (len(part.above) < 4 and not all(map(phrases.is_plain, cue.split()))):
+                self._add_cue(phrases.HEADING, cue, part)
 
     def _add_cue(self, kind: str, cue: str, part: Part) -> None:
         if cue and len(self.cues) < _MOST_CUES:
             self.cues.append([kind, cue, part.document.resource.label, part.key])
-
-
-def _simplest(cues: set[str]) -> list[str]:
-    """Leave out each cue that can't be met without meeting a cue of one word."""
-    return sorted(cue for cue in cues if " " not in cue or cues.isdisjoint(cue.split()))
 
 
 def _index_entries(index: object) -> list[dict[str, Any]]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from context_refresh.model import Activation, Item
 from context_refresh.sources.knowledge.tier import TIER
@@ -31,6 +32,8 @@ class Resource:
     required: bool = False
     tokens: int = 0
     error: str = ""
+    version: str = ""  # of its text and its keywords
+    keywords: dict[str, str] = field(default_factory=dict)  # the manifest's, by section
     share: int = LARGEST_OUTLINE  # its tokens at level 3: an outline if it has more, left out at 0
 
 
@@ -51,8 +54,27 @@ class Part:
         return self.document.resource.label + (f"#{self.key}" if self.key else "")
 
     @property
+    def plain_title(self) -> str:
+        """Its heading less the targets of links, and the anchor that a site may give it."""
+        return " ".join(re.sub(r"\]\([^)]*\)?|\[|\{ ?#[^}]*\}?", "", self.title).split())
+
+    @property
     def body(self) -> str:
         return self.document.text[self.start : self.end]
+
+    @property
+    def own_text(self) -> str:
+        """Its text above its first subsection."""
+        return self.document.text[
+            self.start : self.children[0].start if self.children else self.end
+        ]
+
+    @property
+    def has_own_text(self) -> bool:
+        """Whether that is more than a heading."""
+        text = self.own_text
+        rest = text.partition("\n")[2] if self.key else text
+        return bool(rest.strip(" \t\n-="))
 
     def below(self) -> Iterator[Part]:
         for child in self.children:
@@ -64,9 +86,7 @@ class Part:
 
     def opening(self) -> Item | None:
         """Return the text above the first subsection, unless that is only the heading."""
-        text = self.document.text[self.start : self.children[0].start] if self.children else ""
-        rest = text.partition("\n")[2] if self.key else text
-        return self._item(OPENING, text) if rest.strip(" \t\n-=") else None
+        return self._item(OPENING, self.own_text) if self.children and self.has_own_text else None
 
     def outline(self) -> Item:
         from context_refresh.text.outline import outline

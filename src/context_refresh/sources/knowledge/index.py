@@ -11,7 +11,7 @@ from context_refresh.disk import bare, fileio, pathnames
 from context_refresh.disk.reader import Reader
 from context_refresh.parsers.fields import json_bytes, number_at, object_at, read_json, value_at
 
-FORMAT = 1
+FORMAT = 2
 _MOST_ENTRIES = 5000
 _SAVE_EVERY = 1.0  # seconds, so that a hook that is killed still leaves progress
 _MOST_SECONDS = 2.5  # of the five that a hook has
@@ -20,6 +20,7 @@ _MOST_SECONDS = 2.5  # of the five that a hook has
 class Index:
     def __init__(self, folder: str, reader: Reader) -> None:
         self._file = f"{folder}/knowledge.json" if folder else ""
+        self._is_for_a_hook = bool(folder)
         self._reader = reader
         self._header = {"format": FORMAT, "plugin": __version__, "folders": reader.folders}
         self._entries = self._load()
@@ -27,9 +28,13 @@ class Index:
         self._changed = False
         self._opened_at = self._saved_at = time.monotonic()
 
+    @property
+    def is_out_of_time(self) -> bool:
+        return self._is_for_a_hook and time.monotonic() - self._opened_at >= _MOST_SECONDS
+
     def must_wait(self, key: str) -> bool:
         """Tell whether work on this is better left to the next event, which goes on from here."""
-        if not self._file or time.monotonic() - self._opened_at < _MOST_SECONDS:
+        if not (self._file and self.is_out_of_time):
             return False
         self._used.add(key)
         return key not in self._entries

@@ -46,9 +46,10 @@ class Load:
         return self.by_task(match)
 
     def by_task(self, match: Match) -> int:
-        parts = match.sections(is_needed=True)
-        if parts:
+        if parts := match.sections(is_needed=True):
             return self.level_2(match, parts)
+        if parts := match.ranked():
+            return self.level_2(match, parts, is_ranked=True)
         return self.level_3(match.pack) if match.task.is_clear else self.level_1(match.pack)
 
     def level_1(self, pack: Pack, again: bool = False) -> int:
@@ -57,8 +58,11 @@ class Load:
             self.add([manifest_item(pack)])
         return 1
 
-    def level_2(self, match: Match, parts: Sequence[Part]) -> int:
-        """Load the first sections that fit, in view or not, so a repeat sends none."""
+    def level_2(self, match: Match, parts: Sequence[Part], is_ranked: bool = False) -> int:
+        """Load the first sections that fit, in view or not, so a repeat sends none.
+
+        A section is ranked by its own text, so a ranked one goes without its subsections.
+        """
         room = LEVEL_2
         taken: set[Part] = set()
         waiting = list(reversed(parts))
@@ -67,14 +71,18 @@ class Load:
             if not taken.isdisjoint((part, *part.above)):
                 continue
             tokens = part.item().tokens
+            opening = part.opening()
+            if is_ranked and opening and opening.tokens <= room:
+                room -= opening.tokens + HEADER
+                self._add_piece(part, opening)
+                continue
             if tokens <= room:
                 self.add(part.lacking(self.in_view))
             elif part.children and (tokens > LEVEL_2 or not part.key):
-                opening = part.opening()
                 if opening and opening.tokens <= room // 3:
                     room -= opening.tokens
                     self._add_piece(part, opening)
-                waiting += sorted(part.children, key=lambda c: (match.shared(c), -c.start))
+                waiting += reversed(match.best_first(part.children))
                 continue
             elif tokens > LEVEL_2 and room >= LARGEST_OUTLINE:
                 tokens = part.outline().tokens

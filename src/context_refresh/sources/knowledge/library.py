@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from context_refresh.config.settings import Settings
 from context_refresh.disk.reader import Reader
 from context_refresh.model import REPORT, Activation, Item, Problem, Project
 from context_refresh.sources.knowledge.contracts import Contract, read_contracts
-from context_refresh.sources.knowledge.cues import compile_cues
-from context_refresh.sources.knowledge.documents import Resource
+from context_refresh.sources.knowledge.documents import Part, Resource
 from context_refresh.sources.knowledge.levels import Load, left_out_item, manifest_item
-from context_refresh.sources.knowledge.matching import Match, cues_of
+from context_refresh.sources.knowledge.matching import Match
 from context_refresh.sources.knowledge.packs import Pack
+from context_refresh.sources.knowledge.pointers import fingerprint, is_in_view, pointer_items
 from context_refresh.sources.knowledge.shelf import Shelf
 from context_refresh.sources.knowledge.targets import Target
 from context_refresh.sources.knowledge.task import Task
 from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.sources.knowledge.workspace import Workspace
-from context_refresh.text.strings import one_line, version_of
+from context_refresh.text.strings import one_line
 
 _PACKS_PER_TASK = 3
 _MOST_PACKS_TRIED = 8
+
+
+class Found(NamedTuple):
+    items: list[Item]
+    pointed: list[str]  # the fingerprints of the sections that they point to
 
 
 class Library:
@@ -34,7 +40,6 @@ class Library:
         self.shelf = Shelf(self.space)
         self.problems = self.space.problems
         self._contracts: dict[str, Contract] | None = None
-        self._cues: str | None = None
         self.space.index.save()
 
     @property
@@ -75,23 +80,15 @@ class Library:
             if file.required and file.error == "not found"
         ]
 
-    def cues(self) -> str:
-        if self._cues is None:
-            packs = [pack for pack in self.shelf.packs if pack.tokens]
-            hints = [pack.hints for pack in packs if not pack.on_request]
-            given = (f"{p.name} {p.id} {p.title} {p.on_request or p.cue_list}" for p in packs)
-            self._cues = self.space.index.recall(
-                "cues",
-                lambda _: compile_cues((cue for pack in packs for cue in cues_of(pack)), hints),
-                version_of("\0".join([*given, *hints])),
-            )
-            self.space.index.save()
-        return self._cues
-
-    def for_task(self, task: str, in_view: Mapping[str, str]) -> list[Item]:
-        load = self._load(in_view)
-        self._load_for(Task(task), load)
-        return load.items
+    def for_task(
+        self, text: str, in_view: Mapping[str, str], pointed: Collection[str] = ()
+    ) -> Found:
+        """Return the text that a task selects, and pointers to the best sections beyond that."""
+        task, load = Task(text), self._load(in_view)
+        self._load_for(task, load)
+        best = self._best_for(task) if task.is_clear else []
+        new = [p for p in best if not is_in_view(p, load.in_view) and fingerprint(p) not in pointed]
+        return Found([*load.items, *pointer_items(new)], list(map(fingerprint, new)))
 
     def for_request(self, args: str, in_view: Mapping[str, str]) -> list[Item]:
         from context_refresh.sources.knowledge.requests import RefusedError, Request
@@ -103,7 +100,8 @@ class Library:
                 return [_answer(request.listing())]
             if not request.answer(args) and not self._load_for(Task(args), load):
                 unknown = f'No pack, file or topic is named "{one_line(args, 80)}".'
-                return [_answer(f"{unknown}\n{request.listing()}")]
+                best = self._best_for(Task(args), least=1)
+                return pointer_items(best) or [_answer(f"{unknown}\n{request.listing()}")]
         except RefusedError as refusal:
             return [*load.items, _answer(str(refusal))]
         finally:
@@ -130,22 +128,30 @@ class Library:
 
     def _load_for(self, task: Task, load: Load) -> bool:
         """Load what the task's own words select; tell whether they select anything."""
-        every = (Match(self.space, pack, task) for pack in self.shelf.packs if pack.tokens)
-        matches = [match for match in every if match.is_near or match.is_named]
+        every = (Match(self.shelf, pack, task) for pack in self.shelf.packs if pack.tokens)
+        matches = [match for match in every if match.met or match.is_named]
         matches.sort(key=lambda match: (not match.is_named, -len(match.met)))
         del matches[_MOST_PACKS_TRIED:]
         rivals = [match for match in matches if not match.pack.on_request]
         found = [(match, match.sections(rivals=rivals)) for match in matches]
         found = [(match, parts) for match, parts in found if parts or match.is_named]
-        found.sort(key=lambda pair: (not pair[0].is_called, -pair[0].strength))
+        found.sort(key=lambda pair: not pair[0].is_called)
         for match, parts in found[:_PACKS_PER_TASK]:
             if match.is_called and not parts:
                 load.by_task(match)
-            elif parts := parts or match.nearest(3):
+            elif parts:
                 load.level_2(match, parts)
             elif not any(others for _, others in found):
                 load.level_1(match.pack)
         return bool(found)
+
+    def _best_for(self, task: Task, least: int = 0) -> list[Part]:
+        packs = [
+            pack
+            for pack in self.shelf.packs
+            if not pack.on_request or Match(self.shelf, pack, task).is_named
+        ]
+        return self.shelf.ranking.best(task, packs, least)
 
     def _always(self) -> list[Item]:
         load = Load(self.space, {})

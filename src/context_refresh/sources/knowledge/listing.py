@@ -19,6 +19,7 @@ class Lister:
         self.reader = reader
         self.trusted = trusted
         self.faults: list[list[str]] = []
+        self.is_cut_short = False
         self._seen: set[str] = set()
 
     def packs_in(self, root: str) -> list[str]:
@@ -49,6 +50,7 @@ class Lister:
             if len(found) > MAX_FILES:
                 cause = f"has over {MAX_FILES:,} files, and only the first are read"
                 self.faults.append([pack, cause, "split it into packs"])
+                self.is_cut_short = True
                 break
             if deep and folder.count("/") - pack.count("/") < _DEEPEST:
                 waiting += [below for below in reversed(folders) if not manifest_in(below)]
@@ -72,6 +74,7 @@ class Lister:
         if len(self._seen) > MAX_FILES:
             cause = f"comes after {MAX_FILES:,} other folders, so it and the rest are not read"
             self.faults.append([folder, cause, "keep only knowledge here"])
+            self.is_cut_short = True
             return [], []
         files = self.reader.walk(folder, self.trusted, depth=1)
         if files == [folder]:

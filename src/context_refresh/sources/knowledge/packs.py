@@ -11,7 +11,6 @@ from context_refresh.sources.knowledge.documents import LARGEST_OUTLINE, OUTLINE
 from context_refresh.text.strings import printable
 
 LEVEL_1, LEVEL_2, LEVEL_3 = 200, 1500, 5000  # the most tokens of each
-SMALL_PACK = 10_000  # tokens; up to here, all of a pack is weighed against a task
 LEFT_OUT_NOTE = 150
 HEADER = 15  # about what the line above an item costs
 _SMALL_OUTLINE, _FAIR_OUTLINE = 200, 600
@@ -33,10 +32,8 @@ class Pack:
     indexed: bool = False  # its manifest says which task needs what
     trusted: bool = False
     topics: Sequence[str] = ()
-    # These are texts, which load many times faster than lists do.
+    # A text loads many times faster than lists do.
     cue_table: str = ""  # a line for each cue: its kind, stems, file and section, between tabs
-    cue_list: str = ""  # a line of stems for each that can select the pack
-    hints: str = ""  # see cues.is_hinted
     _files: dict[str, Resource] | None = None
 
     @property

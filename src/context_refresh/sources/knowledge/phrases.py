@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from context_refresh.sources.knowledge.cues import UNSPACED
-from context_refresh.sources.knowledge.task_words import EVERYDAY, FILLER, STRUCTURAL
+from context_refresh.sources.knowledge.task import UNSPACED
+from context_refresh.sources.knowledge.task_words import EVERYDAY, FILLER, STRUCTURAL, VAGUE
 from context_refresh.text.words import stem, words
 
 # The kinds of cue.
 KEYWORD = "keyword"  # of the semantic index, or a term of the manifest
 SCENARIO = "scenario"
-HEADING = "heading"  # a main heading that the index does not cover
-MINOR = "minor"  # any other heading
-FRAGMENT = "fragment"  # one word of a longer keyword or heading, or the verb of a noun
-TITLE = "title"  # of a file that has sections
+HEADING = "heading"  # a heading that the index does not cover
 NAME = "name"  # of the pack
 CALL = "call"  # "the payments pack"
 
@@ -45,7 +42,7 @@ def heading_cues(title: str) -> list[str]:
         telling = [word for word in kept if stem(word) not in STRUCTURAL]
         if len(telling) == 1 and stem(telling[0]) in EVERYDAY:
             telling = kept  # "Dependency Rule" says more than "dependency"
-        if any(len(word) > 1 and not word.isdigit() for word in telling):
+        if any(word[1:] and not word.isdigit() and stem(word) not in VAGUE for word in telling):
             cues.append(_cue(telling))
     return cues
 
@@ -53,15 +50,6 @@ def heading_cues(title: str) -> list[str]:
 def is_a_name(cue: str) -> bool:
     """Tell a pack's name from a word that people use for other things all day."""
     return not (is_plain(cue) or STRUCTURAL.issuperset(cue.split()))
-
-
-def fragments(cue: str) -> list[str]:
-    """Return the words of a phrase, and the verbs of its nouns: "reserve" for "reservation"."""
-    stems = cue.split()
-    found = stems[:] if len(stems) > 1 else []
-    for ending in ("ation", "ion", "ment"):
-        found += [w[: -len(ending)] for w in stems if w.endswith(ending) and w[len(ending) + 4 :]]
-    return [word for word in found if word[2:] and word not in FILLER and word not in STRUCTURAL]
 
 
 def is_plain(word: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 
-from context_refresh.sources.knowledge.documents import Part, Resource, best_fitting
+from context_refresh.sources.knowledge.documents import Resource, best_fitting
 from context_refresh.sources.knowledge.levels import Load, Standing, fitted
 from context_refresh.sources.knowledge.matching import Match
 from context_refresh.sources.knowledge.packs import Pack
@@ -72,8 +72,7 @@ class Request:
             if resource:
                 self._from_file(resource, section)
             else:
-                match = Match(self.space, pack, Task(topic))
-                self.load.level_2(match, self._sections(match, topic))
+                self._on_topic(Match(self.shelf, pack, Task(topic)), topic)
 
     def listing(self) -> str:
         if not self.shelf.packs:
@@ -87,18 +86,20 @@ class Request:
             lines = [fitted([pack.name for pack in self.shelf.packs], _LIST_TOKENS)]
         return "\n".join(["Knowledge packs:", *lines])
 
-    def _sections(self, match: Match, topic: str) -> list[Part]:
+    def _on_topic(self, match: Match, topic: str) -> None:
         pack = match.pack
         documents = list(filter(None, map(self.space.document, pack.readable)))
         named = [best_fitting(documents, name) for name in topic.split(",")]
         parts = [part for found in named for part in found] if all(named) else []  # else a task
-        parts = parts or match.sections(is_needed=True) or match.nearest(1)
-        if not parts:
+        if parts := parts or match.sections(is_needed=True):
+            self.load.level_2(match, parts)
+        elif parts := match.ranked(1):
+            self.load.level_2(match, parts, is_ranked=True)
+        else:
             titles = [part.title for document in documents for part in document.top.children]
             asked = f'Nothing in {pack.name} is about "{one_line(topic, 80)}".'
             asked = asked if topic else "Level 2 needs a topic."
             raise RefusedError(f"{asked} Its sections: {fitted(titles or list(pack.files), 300)}.")
-        return parts
 
     def _from_target(self, target: Target, level: int, topic: str) -> None:
         if target.error:

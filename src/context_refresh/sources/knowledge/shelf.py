@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 from typing import Any
 
 from context_refresh.disk import pathnames
 from context_refresh.disk.reader import UNSETTLED, Reader
 from context_refresh.parsers.globs import wildcard
+from context_refresh.sources.knowledge.locate import named_folders
 from context_refresh.sources.knowledge.packs import Pack
+from context_refresh.sources.knowledge.ranking import Ranking
 from context_refresh.sources.knowledge.workspace import Workspace
 from context_refresh.text.strings import one_line
 
 _ROOT_PACK = "knowledge"  # the name for files that lie loose in a knowledge folder
 _DEEPEST_INDEX = 8
-_MOST_HINTS = 40_000  # characters, since every prompt reads them
 
 
 class Shelf:
@@ -25,6 +27,7 @@ class Shelf:
         self._names: set[str] = set()
         self._indexes: set[str] = set()
         self._keys: list[str] = []
+        self._named = named_folders(space.project, space.settings, space.reader)
         self._entries = {
             pathnames.absolute(entry["path"], space.registry_folder): entry
             for entry in space.registry.get("packs", ())
@@ -40,11 +43,13 @@ class Shelf:
         for root in filter(space.reader.exists, self._roots):
             for folder in self._packs_in(root):
                 self._add(folder, [])
+        for folder, trusted in self._named.items():
+            self._add_named(folder, trusted)
         self.packs = sorted(self._by_folder.values(), key=self._rank)
-        room = _MOST_HINTS
-        for pack in self.packs:
-            room -= len(pack.hints)
-            pack.hints = pack.hints if room >= 0 else ""
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.space, self.packs)
 
     def watch(self) -> None:
         """Watch what is likeliest to change a choice first: manifests, then folders, then text."""
@@ -110,20 +115,31 @@ class Shelf:
 
     def _digest(self, folder: str, trusted: bool = False) -> dict[str, Any]:
         listed = self._entries.get(folder, {}).get("files", [])
-        deep = folder not in self._roots
+        deep, is_limited = folder not in self._roots, folder in self._named
 
         def build(reader: Reader) -> object:
             from context_refresh.sources.knowledge.digest import digest
 
-            return digest(reader, folder, listed, deep, trusted)
+            return digest(reader, folder, listed, deep, trusted, is_limited)
 
-        fields = dict(self.space.index.recall(f"pack:{folder}", build, [listed, deep, trusted]))
+        given = [listed, deep, trusted, is_limited]
+        fields = dict(self.space.index.recall(f"pack:{folder}", build, given))
         self._keys.append(f"pack:{folder}")
         for fault in fields.pop("faults"):
             self.space.report(*fault)
         return fields
 
-    def _add(self, folder: str, listed_by: list[str]) -> None:
+    def _add_named(self, folder: str, trusted: bool) -> None:
+        if not (trusted or self.space.is_inside(folder)):
+            cause = "context.knowledge names it, but it leads outside the project"
+            self.space.report(folder, cause, "copy it in, or name it in ~/.claude/config.json")
+        elif not os.path.isdir(folder):
+            cause = "context.knowledge names it, but there is no such folder"
+            self.space.report(folder, cause, "correct the path, which starts at the project's root")
+        else:
+            self._add(folder, [], trusted)
+
+    def _add(self, folder: str, listed_by: list[str], trusted: bool = False) -> None:
         if folder in listed_by:
             cycle = " → ".join(map(self.space.shown, [*listed_by, folder]))
             cause = f"its list of packs leads back to itself, a cycle: {cycle}"
@@ -133,16 +149,16 @@ class Shelf:
         if self.space.index.must_wait(f"pack:{folder}"):
             self.space.reader.watched[folder] = UNSETTLED  # so the next event scans again
             return
-        fields = self._digest(folder)
+        fields = self._digest(folder, trusted)
         if "members" in fields:
             self._indexes.add(folder)
             for member in fields["members"] if len(listed_by) < _DEEPEST_INDEX else ():
                 if os.path.lexists(member):
-                    self._add(member, [*listed_by, folder])
+                    self._add(member, [*listed_by, folder], trusted)
             return
         name = self._name_of(folder)
         self._names.add(name)
-        self._by_folder[folder] = self._pack(folder, name, fields)
+        self._by_folder[folder] = self._pack(folder, name, fields, trusted)
         self._apply_registry(self._by_folder[folder], fields)
 
     def _name_of(self, folder: str) -> str:
@@ -150,7 +166,9 @@ class Shelf:
             relative = pathnames.within(folder, above)
             if relative is not None and (relative or _ROOT_PACK) not in self._names:
                 return one_line(relative, 300) or _ROOT_PACK
-        return self.free_name(folder)
+        name = one_line(os.path.basename(folder), 300)
+        is_outside = not pathnames.within(folder, self.space.project.root)
+        return name if is_outside and name not in self._names else self.free_name(folder)
 
     def _pack(self, folder: str, name: str, fields: dict[str, Any], trusted: bool = False) -> Pack:
         known = {k: v for k, v in fields.items() if v is not None and k in Pack.__annotations__}

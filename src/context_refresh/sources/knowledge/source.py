@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,16 +11,20 @@ from context_refresh.core import windows
 from context_refresh.core.alarm import Alarm
 from context_refresh.core.due import Due
 from context_refresh.core.facts import Facts, Response
-from context_refresh.core.ledger import Ledger
+from context_refresh.core.ledger import Ledger, Window
 from context_refresh.events import Prompt
 from context_refresh.model import Item
 from context_refresh.sources.knowledge.locate import has_knowledge
 from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.sources.protocol import Listing, Moment, Source, answering, joined
 from context_refresh.store.archive import cache_folder
+from context_refresh.text.intents import Intent, read_intent
+from context_refresh.text.words import ends_of
 
 if TYPE_CHECKING:
     from context_refresh.sources.knowledge.library import Library
+
+_MOST_REMEMBERED = 1000  # pointers in a window
 
 
 class Knowledge(Source):
@@ -58,24 +63,26 @@ class Knowledge(Source):
         if moment.opening or moment.has_first_task:
             items = self._for_new_agent(moment, in_view)
             answers.append(Response(items, moment.for_new_agent(items)))
+        # The notes are the sections that the main agent has been pointed to in this window.
+        is_new_window = facts.is_main and moment.agent.window is not Window.OPEN
+        pointed = {} if is_new_window else dict(moment.ledger.notes.get(self.NAME, {}))
         is_free_text = not facts.request.commands and not facts.request.file
         if isinstance(facts.event, Prompt) and is_free_text:
-            answers.append(self._for_prompt(facts.event.text, in_view))
-        return joined(answers)._replace(problems=self._library.problems)
+            text = facts.event.text
+            text = _without_refresh(text) if facts.request.intent is Intent.REFRESH else text
+            items, new = self._library.for_task(text, in_view, pointed)
+            due = Due("scope_change", "knowledge for this task", [item.name for item in items])
+            answers.append(Response(items, [due] if items else []))
+            pointed.update(dict.fromkeys(new, 1))
+        notes = dict(list(pointed.items())[-_MOST_REMEMBERED:])
+        return joined(answers)._replace(problems=self._library.problems, notes=notes)
 
     def alarm(self, facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
-        if facts.is_main and self._exists and self._library.cues():
+        if facts.is_main and self._exists and any(it.tokens for it in self._library.shelf.packs):
             yield Alarm(on=(Prompt,))
 
     def still_holds(self, name: str) -> bool:
         return True
-
-    def _for_prompt(self, text: str, in_view: dict[str, str]) -> Response:
-        from context_refresh.sources.knowledge.cues import is_cued
-
-        items = self._library.for_task(text, in_view) if is_cued(self._library.cues(), text) else []
-        due = Due("scope_change", "knowledge for this task", [item.name for item in items])
-        return Response(items, [due] if items else [])
 
     def _for_new_agent(self, moment: Moment, in_view: dict[str, str]) -> list[Item]:
         """Return the agent's contract, and what its task calls for beyond that."""
@@ -86,7 +93,13 @@ class Knowledge(Source):
         if agent.type and (task or not windows.is_briefed(moment.ledger, moment.facts)):
             items += library.for_agent(agent.type, task, in_view)
         if task:
-            items += library.for_task(
-                task, {**in_view, **{item.name: item.version for item in items}}
-            )
+            in_view.update((item.name, item.version) for item in items)
+            items += library.for_task(task, in_view).items
         return items
+
+
+def _without_refresh(prompt: str) -> str:
+    """Return what a request for a refresh says besides; its own words are no task."""
+    clauses = re.split(r"[.,;!?]\s|\n| and | then ", ends_of(prompt))
+    others = [clause for clause in clauses if read_intent(clause) is not Intent.REFRESH]
+    return "\n".join(others) if len(others) < len(clauses) else ""

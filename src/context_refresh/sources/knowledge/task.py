@@ -1,23 +1,36 @@
-"""A prompt, or a subagent's task, in the form that cues are tried against."""
+"""A prompt, or a subagent's task, in the form that cues and the ranking are tried against."""
 
 from __future__ import annotations
 
-from context_refresh.sources.knowledge.cues import UNSPACED, ends_of, positions
-from context_refresh.sources.knowledge.task_words import EVERYDAY, FILLER, STRUCTURAL, VAGUE
+import math
+
+from context_refresh.sources.knowledge.search_words import search_words
+from context_refresh.sources.knowledge.task_words import FILLER, STRUCTURAL, VAGUE
 from context_refresh.text.words import stem, words
 
+UNSPACED = "\u0e00"  # from here on, scripts are written without spaces between words
 _UNSPACED_SENTENCE = 8  # characters
+_PARTICLES = ("back", "down", "in", "off", "out", "over", "up")
+_LONGEST_END = 4000  # people put the request before or after what they paste
+_SEARCHED_AT_EACH_END = 50  # words
 
 
 class Task:
     def __init__(self, text: str) -> None:
-        self.text = ends_of(text)
-        self.places = positions(self.text)
-        self.stems = set(self.places)
+        self.text = _ends_of(text)
+        self.places = _positions(self.text)
         self._joined = "".join(words(self.text))
-        capitals = [] if self.text.isupper() else filter(str.isupper, self.text.split())
-        self.acronyms = subjects_of(" ".join(capitals)) - EVERYDAY
         self.subjects = subjects_of(self.text)
+        found = [word for word in search_words(self.text) if stem(word) not in FILLER]
+        del found[_SEARCHED_AT_EACH_END:-_SEARCHED_AT_EACH_END]
+        self.search_words = found
+        telling = {stem(word): word for word in found if not word.isdigit()}
+        self.telling_words = [word for form, word in telling.items() if form not in VAGUE]
+
+    @property
+    def enough_words(self) -> int:
+        """How many telling words a section must share with the task for that to be no accident."""
+        return min(max(2, math.ceil(len(self.telling_words) / 4)), 8)
 
     @property
     def is_clear(self) -> bool:
@@ -41,3 +54,34 @@ class Task:
 def subjects_of(text: str) -> set[str]:
     stems = {stem(word) for word in set(words(text)) if len(word) > 1 and not word.isdigit()}
     return stems - FILLER - VAGUE
+
+
+def _ends_of(prompt: str) -> str:
+    if len(prompt) <= 2 * _LONGEST_END:
+        return prompt
+    return f"{prompt[:_LONGEST_END]}\n{prompt[-_LONGEST_END:]}"
+
+
+def _positions(text: str) -> dict[str, list[int]]:
+    """Return where each stem stands. "rolled back" gives "rollback" too, and "OrderId" "order"."""
+    found: dict[str, list[int]] = {}
+    place, last = 0, ""
+    for chunk in text.split():
+        forms = words(chunk)
+        for word in forms:
+            place += 1
+            found.setdefault(stem(word), []).append(place)
+            if last:
+                found.setdefault(stem(last + word), []).append(place)
+            if word in _PARTICLES and last.endswith(("ed", "ing")):
+                found.setdefault(stem(stem(last) + word), []).append(place)
+            last = word
+        if not (chunk[1:].islower() or chunk.isupper()):
+            humps = words("".join(f" {c}" if c.isupper() else c for c in chunk))
+            for word in humps:
+                if word not in forms:
+                    found.setdefault(stem(word), []).append(place)
+    if not text.isascii():  # a Latin word in the middle of Chinese, say
+        for word in words("".join(c if c < UNSPACED else " " for c in text)):
+            found.setdefault(stem(word), [0])
+    return found

@@ -10,3 +10,5 @@ TIER = Tier(
     has_short_paths=True,
     stays_once_given=True,
 )
+# These are guesses made for one task, so no refresh repeats them and no notice tells of them.
+POINTERS = Tier("pointers", place=21, has_files=False)

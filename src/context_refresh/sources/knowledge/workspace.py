@@ -27,6 +27,8 @@ class Workspace:
     def __init__(self, project: Project, settings: Settings, reader: Reader, cache: str) -> None:
         self.project = project
         self.reader = reader
+        self.settings = settings
+        self.cache = cache
         self.index = Index(cache, reader)
         self.problems: list[Problem] = []
         self._faults: set[tuple[str, str]] = set()
