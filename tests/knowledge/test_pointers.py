@@ -220,11 +220,18 @@ def test_a_folder_that_is_not_there_is_reported_and_found_once_it_is(project):
 
 
 @pytest.mark.parametrize(
-    ("count", "size", "limit"), [(5, 1_000_000, "4 MiB of text"), (2001, 1, "2,000 files")]
+    ("count", "line", "lines", "limit"),
+    [
+        (5, "x" * 999, 1000, "4 MiB of text"),
+        (2001, "x", 1, "2,000 files"),
+        (1, "x", 150_001, "150,000 lines"),
+        (4, "## x", 4000, "150,000 lines or 15,000 headings"),
+    ],
+    ids=["size", "files", "lines", "headings"],
 )
-def test_a_folder_past_the_limit_is_refused_and_the_others_work(docs, count, size, limit):
+def test_a_folder_past_a_limit_is_refused_and_the_others_work(docs, count, line, lines, limit):
     for number in range(count):
-        docs.write(f"site/{number}.md", "x" * size)
+        docs.write(f"site/{number}.md", f"{line}\n" * lines)
     docs.configure(knowledge=["site", "docs"])
     chat = docs.start_chat()
     assert f"site: context.knowledge names it, but it has over {limit}" in chat.opening.shown

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 from typing import Any
 
 from context_refresh.disk import pathnames
-from context_refresh.disk.reader import MAX_BYTES, MAX_FILES, Reader, UnreadableError
+from context_refresh.disk.reader import MAX_FILES, Reader, UnreadableError
 from context_refresh.parsers.fields import value_at
 from context_refresh.sources.knowledge import phrases, values
 from context_refresh.sources.knowledge.documents import Document, Part, Resource, best_fitting
 from context_refresh.sources.knowledge.listing import Lister, manifest_in
-from context_refresh.text.strings import count_tokens, one_line, version_of
+from context_refresh.text.strings import count_tokens, encode, one_line, version_of
 
-_MOST_MEBIBYTES = 4  # a hook reads a pack in one go
+# A hook reads a pack in one go, and these keep that to a second or so.
+_MOST_MEBIBYTES, _MOST_LINES, _MOST_HEADINGS = 4, 150_000, 15_000
+_LIKE_A_HEADING = r"\n(?:#{1,6} |=+\n|-+\n)"
 _MOST_TOPICS = 40
 _MOST_CUES = 5000
 _LONGEST_KEYWORDS = 500  # characters, for one section
@@ -36,17 +39,22 @@ def digest(
 
 
 def _excess(reader: Reader, folder: str, trusted: bool) -> str:
-    """Return the limit that a folder is past, or "". No file is read."""
+    """Return the limit that a folder is past, or "". No file is parsed."""
     lister = Lister(reader, trusted)
     files = lister.files_in(folder)
     if lister.is_cut_short:
         return f"{MAX_FILES:,} files or folders"
-    size = 0
-    for path in filter(reader.exists, files):
-        with suppress(OSError):  # reading it will say why
-            size += min(os.path.getsize(path), MAX_BYTES)
+    size = lines = headings = 0
+    for path in files:
+        with suppress(UnreadableError):  # the digest will say why
+            text = reader.text(path, trusted)
+            size += len(encode(text))
+            lines += text.count("\n")
+            headings += len(re.findall(_LIKE_A_HEADING, text))
         if size > _MOST_MEBIBYTES * 2**20:
             return f"{_MOST_MEBIBYTES} MiB of text"
+        if lines > _MOST_LINES or headings > _MOST_HEADINGS:
+            return f"{_MOST_LINES:,} lines or {_MOST_HEADINGS:,} headings"
     return ""
 
 

@@ -56,7 +56,7 @@ class Part:
     @property
     def plain_title(self) -> str:
         """Its heading less the targets of links, and the anchor that a site may give it."""
-        return " ".join(re.sub(r"\]\([^)]*\)?|\[|\{ ?#[^}]*\}?", "", self.title).split())
+        return re.sub(r"\[([^]]*)\]\([^)]*\)?|\{ ?#[^}]*\}?", r"\1", self.title).strip()
 
     @property
     def body(self) -> str:
