@@ -72,6 +72,11 @@ def test_no_refresh_repeats_a_pointer_and_a_new_window_can_get_it_again(docs):
     assert pointers(chat.prompt(QUESTION)) == [POINTER]
 
 
+def test_a_changelog_comes_after_the_manual(docs):
+    docs.write("docs/CHANGELOG.md", "## 1.2\nCanary traffic.\n")
+    assert pointers(docs.start_chat().prompt(QUESTION))[0] == POINTER
+
+
 def test_a_section_in_view_is_not_pointed_to(docs):
     chat = docs.start_chat()
     assert "Drain the pool" in chat.prompt("explain shipping").to_model

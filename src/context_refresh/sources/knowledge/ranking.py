@@ -6,6 +6,7 @@ be used is made again.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -35,6 +36,8 @@ _TABLES = """
     );
 """
 _SCORE = "bm25(sections, 3, 1, 1)"  # a word of the heading counts three times
+# A list of changes mentions everything and explains little, so it scores half.
+_HISTORY = re.compile(r"(?:^|/)(?:change[-_]?log|changes|release[-_]?notes)[./]", re.IGNORECASE)
 _ROWS_A_FILE = 10_000  # a row's id is its file's times this, plus its place in the file
 _WAIT_FOR_LOCK = 0.5  # seconds
 
@@ -90,9 +93,10 @@ class Ranking:
                     database.execute("BEGIN IMMEDIATE")  # another conversation may be at it too
                     self._bring_up_to_date(database)
             labels = dict(database.execute("SELECT id, label FROM files"))
+            weights = {label: 0.5 if _HISTORY.search(label) else 1 for label in wanted}
             shared = _words_shared(database, task.telling_words)
             ranked = sorted(
-                (round(score, 9), label, row)
+                (round(score * weights[label], 9), label, row)
                 for row, score in database.execute(
                     f"SELECT rowid, {_SCORE} FROM sections WHERE sections MATCH ?",
                     [" OR ".join(map(_quoted, task.search_words))],
