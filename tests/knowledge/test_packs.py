@@ -59,7 +59,7 @@ def test_what_a_prompt_selects(shop, task, expected):
     assert shop.paths("--task", task) == expected
 
 
-def test_shared_words_alone_select_nothing(shop):
+def test_shared_words_alone_send_no_text(shop):
     shop.pack_file("ops/a.md", "# Ops\n## Rollbacks\nthe canary takes traffic for ten minutes\n")
     assert shop.paths("--task", "the canary takes traffic for ten minutes") == []
     assert shop.paths("--task", "how do I roll back?") == ["ops/a.md#Rollbacks"]
@@ -137,7 +137,8 @@ def test_no_level_passes_its_limit_and_what_is_left_out_is_named(shop):
 
 def test_a_section_too_long_for_level_2_is_outlined(shop):
     shop.pack_file("big/a.md", "## Chargebacks\n" + "Some words about them.\n" * 600 + "## B\nx\n")
-    (item,) = shop.json("load", "--task", "list the chargebacks")["items"]
+    item, pointer = shop.json("load", "--task", "list the chargebacks")["items"]
+    assert pointer["text"] == "- .claude/knowledge/big/a.md:1-601 Chargebacks\n"
     assert item["path"] == "big/a.md#Chargebacks (outline)"
     assert item["tokens"] <= 1500
 

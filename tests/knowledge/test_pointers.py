@@ -77,6 +77,15 @@ def test_a_changelog_comes_after_the_manual(docs):
     assert pointers(docs.start_chat().prompt(QUESTION))[0] == POINTER
 
 
+def test_one_shared_word_is_enough_only_in_a_heading(docs):
+    docs.write("docs/build.md", "# Building with Bazel\nIt wraps Gradle.\n## Flags\n")
+    chat = docs.start_chat()
+    assert chat.prompt("we are moving to gradle").to_model == ""
+    assert pointers(chat.prompt("we are moving to bazel")) == [
+        "- docs/build.md:1-2 Building with Bazel"
+    ]
+
+
 def test_a_section_in_view_is_not_pointed_to(docs):
     chat = docs.start_chat()
     assert "Drain the pool" in chat.prompt("explain shipping").to_model

@@ -18,10 +18,12 @@ from context_refresh.disk.reader import UnreadableError
 from context_refresh.parsers import frontmatter
 from context_refresh.sources.knowledge.documents import Document, Part, Resource
 from context_refresh.sources.knowledge.packs import Pack
+from context_refresh.sources.knowledge.phrases import is_plain
 from context_refresh.sources.knowledge.search_words import indexable
 from context_refresh.sources.knowledge.task import Task
 from context_refresh.sources.knowledge.workspace import Workspace
 from context_refresh.text.strings import version_of
+from context_refresh.text.words import stem
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
@@ -68,7 +70,7 @@ class Ranking:
         """Return the best sections that have `least` of the task's words, or else enough."""
         least = least or task.enough_words
         wanted = {file.label: file for pack in packs for file in pack.readable}
-        if len(task.telling_words) < least or not wanted or not can_rank():
+        if not task.telling_words or not wanted or not can_rank():
             return []
         import sqlite3
 
@@ -157,9 +159,12 @@ def _is_only_frontmatter(part: Part) -> bool:
 
 
 def _words_shared(database: Connection, words: Sequence[str]) -> Counter[int]:
-    """Return how many of the words each row has."""
-    query = "SELECT rowid FROM sections WHERE sections MATCH ?"
-    return Counter(row for word in words for (row,) in database.execute(query, [_quoted(word)]))
+    """Return how many of the words each row has. An uncommon one in its headings adds one more."""
+    queries = list(map(_quoted, words))
+    if uncommon := [_quoted(word) for word in words if not is_plain(stem(word))]:
+        queries.append(f"{{heading above}}: ({' OR '.join(uncommon)})")
+    select = "SELECT rowid FROM sections WHERE sections MATCH ?"
+    return Counter(row for query in queries for (row,) in database.execute(select, [query]))
 
 
 def _quoted(word: str) -> str:
