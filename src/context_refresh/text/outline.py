@@ -4,6 +4,8 @@ from context_refresh.text.directives import FIRM, LIKELY, weight_of
 from context_refresh.text.statements import LEVELS, Selection, Statement, statements_of
 from context_refresh.text.strings import count_tokens
 
+_MOST_LINES = 10_000  # later lines are never kept; a hook has five seconds
+
 
 def outline(text: str, max_tokens: int, headings_first: bool = True) -> str:
     """Return whole lines of the text, in their order, within `max_tokens`.
@@ -12,6 +14,7 @@ def outline(text: str, max_tokens: int, headings_first: bool = True) -> str:
     """
     if count_tokens(text) <= max_tokens:
         return text
+    text = "\n".join(text.split("\n", _MOST_LINES)[:_MOST_LINES])
     statements, selection = statements_of(text), Selection()
     levels = [[it for it in statements if it.rank == level - LEVELS] for level in range(LEVELS)]
     structure = [heading for level in levels for heading in _spread(level)]

@@ -10,7 +10,6 @@ from context_refresh.text.layout import DECORATION, Layout, indent_of, layout_of
 from context_refresh.text.markdown import opens_block
 from context_refresh.text.strings import count_tokens
 
-MOST_LINES = 30_000  # later lines are never kept
 LEVELS = 7
 _LONGEST_EXAMPLE, _LONGEST_COMMAND, _MOST_WRAPPED = 20, 8, 6  # lines
 _MOST_COMPANIONS = 4
@@ -101,7 +100,7 @@ def statements_of(text: str) -> list[Statement]:
     layout, found = layout_of(text), list[Statement]()
     open_ones: list[Statement] = []
     row, rule = 0, None
-    while row < min(len(layout.lines), MOST_LINES):
+    while row < len(layout.lines):
         rows, rank = _next(layout, row)
         row = rows.stop
         if rank is None:
