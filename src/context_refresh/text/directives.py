@@ -18,11 +18,12 @@ _LEAST, _ORDER, _MOST = 0.4, 2.5, 7.0
 _MODALS = word_set("""must mustnt never always dont cannot required shall should shouldnt forbidden
     prohibited mandatory avoid prefer preferred important critical ensure instead please
     nunca sempre siempre deve devem debe deben evite evitar jamais toujours doit immer nie niemals
-    muss müssen всегда никогда нельзя обязательно нужно должен должны используй используйте""")
+    muss müssen musí nikdy vždy musi nigdy zawsze
+    всегда никогда нельзя обязательно нужно должен должны используй используйте""")
 _WEAK = word_set("only no not use before after when if every each all you need needs needed unless")
 _PHRASES = (
-    r"(?i)\bdo not\b|\bmake sure\b|\bhas to\b|\bhave to\b|\brather than\b|[❌✅⚠🚫]"
-    "|不允许|不能|需要|优先|必须|必須|禁止|不要|不得|应|避免|使用|确保|必ず|ください|こと[。\\s]*$|しない|금지|반드시|말고|해야"
+    r"(?i)\bdo not\b|\bmake sure\b|\bhas to\b|\bhave to\b|\brather than\b|[❌⚠🚫]"
+    "|不允许|不能|需要|优先|必须|必須|禁止|不要|不得|应|應|須|须|避免|使用|确保|必ず|ください|こと[。\\s]*$|しない|금지|반드시|말고|해야"
 )
 _VERBS = word_set("""add apply ask be break call check choose clean commit confirm consider create
     declare define delete do document edit explain extract favor favour fix focus follow format give
@@ -32,15 +33,16 @@ _VERBS = word_set("""add apply ask be break call check choose clean commit confi
     specify split start stay stop store test think throw treat try update use validate verify wait
     wrap write usa usar utiliza utilize utiliser verifica verifique crea crear crie mantener ejecuta
     execute adicione agrega revisa evita lee leia ajouter""")
+_OPENS_AN_ORDER = r"no |\w+(ай|яй|уй|йте|ите) "  # a ban, or a Russian imperative
 _VERB_LAST = (
     r"(?m)([한는른린낸준]다|[할을] 것|하라|마라|세요|する|避ける|従う|使う|を\w\w)\**([.。]|\s*$)"
 )
 _HABIT = r"(?i)\b(always|never) \w+([^s]s|[^e]ed)\b"  # "never prints" tells how things are
 _DESCRIBES = r"\b(is|are|was|has|uses|provides|contains|handles|via)\b"
 _RULE_HEADINGS = (
-    r"(?i)rule|convention|guideline|style|standard|principle|practice|polic|require|instruction"
+    r"(?i)rule|conven|invariant|guideline|style|standard|principle|practice|polic|require|instruction"
     r"|workflow|checklist|before|after|when |pitfall|gotcha|mistake|anti-?pattern|constraint|note"
-    r"|naming|security|quality|\bdo\b|don.t|regra|regla|règle|regel|правил|ルール|規約|注意|规范|规则|원칙|규칙"
+    r"|naming|security|quality|\bdo\b|don.t|regra|regla|règle|regel|правил|ルール|規約|注意|规范|規範|规则|規則|원칙|규칙"
 )
 _REFERENCE_HEADINGS = (
     r"(?i)architect|overview|structure|layout|stack|director|files\b|components?\b|feature|endpoint"
@@ -101,9 +103,13 @@ def _cues(statement: Statement) -> float:
     said = words(re.sub(_HABIT, "", prose))
     later = re.split(r"[.;!,] +|[ ][-–—] +", prose)[1:]
     clauses = [text, text[label.end() if label else 0 :], *later]
-    openings = [re.match(r"\W{0,4}(\w+) ", clause[:24].lower()) for clause in clauses]
-    has_verb = any(it and it[1] in _VERBS for it in openings) or re.search(_VERB_LAST, prose)
-    is_order = bool(has_verb) and not re.match(_NAMED, text)  # "`make` - Run the build" is none
+    openings = [re.match(r"\W{0,4}(\w+)(?: |:$)", clause[:24].lower()) for clause in clauses]
+    has_verb = (
+        any(it and it[1] in _VERBS for it in openings)
+        or any(it and re.match(_OPENS_AN_ORDER, it[0]) for it in openings[:2])
+        or bool(re.search(_VERB_LAST, prose))
+    )
+    is_order = has_verb and not re.match(_NAMED, text)  # "`make` - Run the build" is none
     is_firm = not _MODALS.isdisjoint(said) or bool(re.search(_PHRASES, prose))
     strong = FIRM if is_firm and is_order else LIKELY if is_firm else _ORDER * is_order
     return strong + 0.6 * (not _WEAK.isdisjoint(said))
@@ -124,6 +130,8 @@ def _lead(above: Statement) -> float:
     is_firm = not _MODALS.isdisjoint(words(text)) or bool(re.search(_PHRASES, text))
     if is_firm and (above.introduces or above.is_heading):
         return 3.0 if above.introduces else 2.0
+    if above.introduces and not above.is_heading and _cues(above) >= _ORDER:
+        return 2.0
     if re.search(_RULE_HEADINGS, text):
         return 1.2
     return -0.7 if re.search(_REFERENCE_HEADINGS, text) else 0.0
