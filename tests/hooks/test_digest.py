@@ -141,3 +141,22 @@ def test_preview_shows_the_sections_and_the_next_digest(project):
     printed = project.cli("preview", "--sections").stdout
     assert ["Before", "every", "commit", "19", "commit"] in map(str.split, printed.split("\n"))
     assert RULES[0] in printed
+
+
+@pytest.mark.parametrize(
+    ("lead", "rule"),
+    [
+        ("**Things to leave to a human**\n", "- Push to main."),
+        ("**Things to leave to a human**\n\nSee the wiki.\n", "- Push to main."),
+        ("**On the old service**\n", "Always push to main."),
+        ("The next lines are about the old service.\n", "- Push to main."),
+        ("| Wrong | Right |\n|---|---|", "| Always push to main | Always open a branch |"),
+    ],
+)
+def test_a_rule_never_goes_without_what_qualifies_it(project, lead, rule):
+    lines = quoted(chat_with(project, handbook(f"## Money\n{lead}\n{rule}")).prompt())
+    assert {lead.split("\n")[0], rule} <= set(lines)
+
+
+def test_a_notice_counts_no_files_where_only_a_digest_went(project):
+    assert "Loaded" not in chat_with(project, handbook()).prompt().shown

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from context_refresh.model import Activation, Extent, Form, Item, Tier
+from context_refresh.model import Activation, Extent, Form, HostLoads, Item, Tier
 from context_refresh.render.fit import Piece
 from context_refresh.text.strings import counted, one_line
 
@@ -49,7 +49,8 @@ class Notice(NamedTuple):
             lines += [_digest_line(digested), ""]
         total = sum(count for count, _ in counts)
         terms = " + ".join(f"{count} {tier}" for count, tier in counts)
-        lines += [f"Loaded {terms} = {counted(total, 'context file')} successfully."]
+        if total or not digested:
+            lines += [f"Loaded {terms} = {counted(total, 'context file')} successfully."]
         upcoming = f" Next refresh at interaction {next_refresh}." if next_refresh else ""
         return "\n".join(
             [*lines, *self._caveats(), f"About {_rounded(self.tokens)} tokens.{upcoming}"]
@@ -61,7 +62,9 @@ class Notice(NamedTuple):
             if shrunk := [p.item for p in self.pieces if p.shrunk and p.form == form]:
                 said.append(f"Over the budget, shrunk to {words}: {_few(shrunk)}.")
         if long := [p.item for p in self.pieces if p.form is Form.OUTLINE and not p.shrunk]:
-            said.append(f"Long, so outlined: {_few(long)} (alwaysApply: true sends a file whole).")
+            has_header = any(item.host_loads is not HostLoads.ON_USE for item in long)
+            advice = " (alwaysApply: true sends a file whole)" if has_header else ""
+            said.append(f"Long, so outlined: {_few(long)}{advice}.")
         if self.parts_left:
             said.append(f"{counted(self.parts_left, 'more part')} to come, with the next steps.")
         return said

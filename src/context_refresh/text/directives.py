@@ -118,7 +118,7 @@ def _cues(statement: Statement) -> float:
 def _setting(statement: Statement) -> float:
     """What stands above it counts: the entries under "Never:" have no such word."""
     total, share = 0.0, 1.0
-    for above in statement.ancestors():
+    for above in (it for it in statement.ancestors() if not it.is_plain):
         total += share * _lead(above)
         share *= 0.5
     return min(total, 3.0)
@@ -128,7 +128,7 @@ def _setting(statement: Statement) -> float:
 def _lead(above: Statement) -> float:
     text = above.text[:300]
     is_firm = not _MODALS.isdisjoint(words(text)) or bool(re.search(_PHRASES, text))
-    if is_firm and (above.introduces or above.is_heading):
+    if is_firm and (above.introduces or above.is_heading or above.is_bold):
         return 3.0 if above.introduces else 2.0
     if above.introduces and not above.is_heading and _cues(above) >= _ORDER:
         return 2.0

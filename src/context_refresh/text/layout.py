@@ -1,13 +1,13 @@
 """A rule file's lines, with its headings and its code, be it Markdown, YAML-like or plain."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from context_refresh.parsers.frontmatter import split_key
 from context_refresh.text.markdown import Kind, blocks, headings
 
-DECORATION = "-=*_#|: "  # a line of these alone says nothing
+DECORATION = "-=*_#|:> "  # a line of these alone says nothing
 _LONGEST_LINE = 2000  # characters; a longer one is taken a sentence at a time
 _SENTENCE = r"(?s).{1,600}?(?:[.!?] |[。！？\n])|.{1,600}"
 
@@ -39,16 +39,32 @@ class Layout:
 
     def _titles(self) -> list[tuple[range, int, str]]:
         """Return the top-level keys, if most lines there are; or else the headings."""
-        lines = self.lines
-        fenced = {row for fence in self.code.values() for row in fence.rows}
-        outer = [r for r, line in enumerate(lines) if line[:1] not in " \t#-" and r not in fenced]
-        keys = [(row, key) for row in outer if (key := split_key(lines[row])[0])]
+        lines, outer = self.lines, list(self._outer_rows())
+        keys = [(row, 3, key) for row in outer if (key := _key_of(lines[row]))]
         is_markdown = any(not indent_of(lines[row]) for row in self.code)
         if len(keys) * 3 <= len(outer) * 2 or is_markdown:
             return headings(lines)
-        comments = [(row, lines[row].strip(DECORATION)) for row in range(keys[0][0])]
-        title = [(row, text) for row, text in comments if text and lines[row].startswith("#")][:1]
-        return [(range(row, row + 1), 1, text) for row, text in title + keys]
+        comments = {row: it.strip(DECORATION) for row, it in enumerate(lines) if it[:1] == "#"}
+        groups = [(row, 2, it) for row, it in comments.items() if it and lines[row][:3] == "## "]
+        first = min([*groups, *keys])[0]
+        title = [(row, 1, it) for row, it in comments.items() if it and row < first][:1]
+        return [(range(row, row + 1), level, it) for row, level, it in title + groups + keys]
+
+    def _outer_rows(self) -> Iterator[int]:
+        """Yield the rows at the margin, but for comments, code and the list under a bare key."""
+        fenced = {row for fence in self.code.values() for row in fence.rows}
+        is_under_key = False
+        for row, line in enumerate(self.lines):
+            if line[:1] in " \t#" or row in fenced or not line.strip(DECORATION):
+                continue
+            if line[0] != "-":
+                is_under_key = line.rstrip().endswith(":")
+            if line[0] != "-" or not is_under_key:
+                yield row
+
+
+def _key_of(line: str) -> str:
+    return "" if line.startswith("-") else split_key(line)[0] or ""
 
 
 @lru_cache(maxsize=64)

@@ -105,6 +105,7 @@ def _moments_of(statement: Statement) -> dict[str, bool]:
 def _named_by_heading(heading: Statement) -> list[str]:
     written = heading.layout.titles[heading.rows.start][2]
     title = written.lower().replace("_", " ").strip(" *:")
+    title = title.partition(" (")[0] if len(title.split()) > _LONGEST_TITLE else title
     if len(title.split()) > _LONGEST_TITLE:
         return []
     named = [moment for moment, (cue, _) in _CUES.items() if re.search(cue, title)]

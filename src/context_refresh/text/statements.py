@@ -11,7 +11,10 @@ from context_refresh.text.markdown import opens_block
 from context_refresh.text.strings import count_tokens
 
 LEVELS = 7
-_LONGEST_EXAMPLE, _LONGEST_COMMAND, _MOST_WRAPPED = 20, 8, 6  # lines
+# At one indent, each of these stands under the kinds before it. A table's header ranks as an entry.
+_LABEL, _PARAGRAPH, _ENTRY, _ROW, _KINDS = range(5)
+_BOLD_LINE = r"\s*(\*\*[^*]+\*\*|__[^_]+__)[:：]?\s*"
+_LONGEST_COMMAND, _MOST_WRAPPED = 8, 6  # lines
 _MOST_COMPANIONS = 4
 _EXCEPTION = r"(?i)\W*((except(ions?|o)?|unless|however|but|otherwise|sauf)\b|例外|ただし|但)"
 
@@ -44,8 +47,20 @@ class Statement:
 
     @property
     def stands_alone(self) -> bool:
-        is_label = self.introduces and not self.companions and len(self.text.split()) < 5
-        return not (self.is_title or is_label or (self.entries and self.introduces))
+        is_label = self.introduces or (self.is_bold and bool(self.entries))
+        says_little = is_label and not self.companions and len(self.text.split()) < 5
+        is_header = self.rank % _KINDS == _ENTRY and self.text.lstrip().startswith("|")
+        is_lead = bool(self.entries) and (self.introduces or is_header)
+        return not (self.is_title or says_little or is_lead)
+
+    @property
+    def is_bold(self) -> bool:
+        return self.rank >= 0 and self.rank % _KINDS == _LABEL
+
+    @property
+    def is_plain(self) -> bool:
+        """A paragraph may qualify the list under it, but does not say what kind of list it is."""
+        return self.rank >= 0 and self.rank % _KINDS == _PARAGRAPH and not self.introduces
 
     @property
     def introduces(self) -> bool:
@@ -115,7 +130,7 @@ def statements_of(text: str) -> list[Statement]:
             rule.companions.append(statement)
         elif not statement.is_code:
             rule = None if statement.is_heading else statement
-        if not statement.is_code and (rank < 0 or rank % 2 or statement.introduces):
+        if not statement.is_code:
             open_ones.append(statement)
         found.append(statement)
     return found
@@ -132,14 +147,23 @@ def _next(layout: Layout, row: int) -> tuple[range, Optional[int]]:
     """Return the rows of what starts here, and its rank if it is a statement."""
     line = layout.lines[row]
     if block := layout.code.get(row):
-        is_example = block.is_closed and 2 < len(block.rows) <= _LONGEST_EXAMPLE
-        return block.rows, 2 * indent_of(line) + 1 if is_example else None
+        is_example = block.is_closed and len(block.rows) > 2
+        return block.rows, _KINDS * indent_of(line) + _ENTRY if is_example else None
     if row in layout.titles:
         rows, level, _ = layout.titles[row]
         return rows, level - LEVELS
     if row in layout.fragments or not line.strip().strip(DECORATION):
         return range(row, row + 1), None
-    return _wrapped(layout, row), 2 * indent_of(line) + opens_block(line.strip())
+    return _wrapped(layout, row), _KINDS * indent_of(line) + _kind(layout, row)
+
+
+def _kind(layout: Layout, row: int) -> int:
+    line, below = layout.lines[row].strip(), "".join(layout.lines[row + 1 : row + 2])
+    if line.startswith("|"):
+        return _ENTRY if "|" in below and not below.strip(DECORATION) else _ROW
+    if opens_block(line):
+        return _ENTRY
+    return _LABEL if re.fullmatch(_BOLD_LINE, line) else _PARAGRAPH
 
 
 def _wrapped(layout: Layout, start: int) -> range:
