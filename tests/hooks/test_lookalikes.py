@@ -13,6 +13,8 @@ RULE = "naming: tables in the plural"
         "Agents: please, read this first",
         "Topics: style and naming",
         "Paths: are relative to src/ unless noted",
+        "Paths: src/ holds the code, tests/ the tests",
+        "Agents: README.md first, then this",
         "Globs: avoid them",
         "Before: you start, read this",
         "Priority: correctness first",

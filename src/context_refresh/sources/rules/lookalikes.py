@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from context_refresh.config.keys import plain
 
@@ -45,7 +45,12 @@ def _has_capital(key: object) -> bool:
 def _is_in_words(key: str, value: object) -> bool:
     if plain(key) not in (*_HIDING_KEYS, "priority", "alwaysapply") or not isinstance(value, str):
         return False
-    words = next((words for entry in value.split(",") if len(words := entry.split()) > 1), [])
-    if plain(key) in PATH_KEYS and words and "*" in words[-1]:  # as in `My Docs/**`
+    return any(_is_prose(plain(key), entry.split()) for entry in value.split(","))
+
+
+def _is_prose(key: str, words: Sequence[str]) -> bool:
+    if len(words) < 2 or (key in PATH_KEYS and "*" in words[-1]):  # as in `My Docs/**`
         return False
-    return bool(words) and not any(map(_PATTERN.search, words[: 2 if len(words) == 2 else 1]))
+    if key in (*PATH_KEYS, "agents") and len(words) > 2:  # as in `src/ holds the code`
+        return not all(map(_PATTERN.search, (words[0], words[-1])))
+    return not any(map(_PATTERN.search, words[: 2 if len(words) == 2 else 1]))
