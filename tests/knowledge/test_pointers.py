@@ -252,3 +252,12 @@ def test_a_folder_past_a_limit_is_refused_and_the_others_work(docs, count, line,
     assert pointers(chat.prompt(QUESTION)) == [POINTER]
     (alarm,) = docs.state.glob("conversations/*/alarm-main.json")
     assert sum("/site/" in path for path in json.loads(alarm.read_text())["stamps"]) <= 200
+
+
+def test_a_pointer_that_a_rewind_removed_is_given_again(docs):
+    chat = docs.start_chat()
+    chat.prompt()
+    earlier = chat.last_row
+    assert pointers(chat.prompt(QUESTION)) == [POINTER]
+    chat.last_row = earlier
+    assert [it for _ in range(3) for it in pointers(chat.prompt(QUESTION))] == [POINTER]

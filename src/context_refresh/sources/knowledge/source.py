@@ -13,7 +13,7 @@ from context_refresh.core.due import Due
 from context_refresh.core.facts import Facts, Response
 from context_refresh.core.ledger import Ledger, Window
 from context_refresh.events import Prompt
-from context_refresh.model import Item
+from context_refresh.model import EntryKind, Item
 from context_refresh.sources.knowledge.locate import has_knowledge
 from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.sources.protocol import Listing, Moment, Source, answering, joined
@@ -65,7 +65,10 @@ class Knowledge(Source):
             answers.append(Response(items, moment.for_new_agent(items)))
         # The notes are the sections that the main agent has been pointed to in this window.
         is_new_window = facts.is_main and moment.agent.window is not Window.OPEN
-        pointed = {} if is_new_window else dict(moment.ledger.notes.get(self.NAME, {}))
+        is_rewound = facts.is_main and any(e.kind is EntryKind.REWOUND for e in facts.news.entries)
+        pointed = (
+            {} if is_new_window or is_rewound else dict(moment.ledger.notes.get(self.NAME, {}))
+        )
         is_free_text = not facts.request.commands and not facts.request.file
         if isinstance(facts.event, Prompt) and is_free_text:
             text = facts.event.text
