@@ -147,6 +147,9 @@ class Extent(IntEnum):
     WHOLE = 3
 
 
+FILE_EDITS = ("Edit", "Write")  # the tools that write a file
+
+
 class ToolCall(NamedTuple):
     """A tool call in the vocabulary of `before` patterns, whatever the host calls it.
 

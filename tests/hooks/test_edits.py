@@ -90,3 +90,45 @@ def test_sections_that_only_their_numbers_tell_apart_make_the_file_go_whole(proj
     text = "\n".join(f"## Notes\nKeep mark{n}x." for n in range(200))
     project.write("CLAUDE.md", text)
     assert after(project.start_chat(), "mark7x", "other", text).count("Keep mark") == 199
+
+
+def test_anothers_change_is_not_hidden_by_the_agents_own_edit(chat):
+    pulled = handbook().replace("make tidy", "make neat")
+    file = chat.project.write("CLAUDE.md", pulled.replace(RULES[0], NEW_RULE))
+    edit = chat.tool("Edit", file_path=str(file), old_string=RULES[0], new_string=NEW_RULE)
+    assert "make neat" in edit.to_model
+
+
+@pytest.mark.parametrize("new", [NEW_RULE, ""])
+def test_an_own_edit_is_sent_once_a_rewind_has_taken_it_out_of_view(chat, new):
+    chat.prompt()
+    earlier = chat.last_row
+    chat.prompt()
+    file = chat.project.write("CLAUDE.md", handbook().replace(RULES[0], new))
+    assert not chat.tool("Edit", file_path=str(file), old_string=RULES[0], new_string=new).to_model
+    chat.last_row = earlier
+    assert f"{new}\n{RULES[1]}" in "".join(answer.to_model for answer in chat.prompts(2))
+
+
+def test_an_edit_to_a_file_that_went_as_an_outline_is_still_only_the_edit(project):
+    project.configure(core=False, budget=1000)
+    project.write("CLAUDE.md", handbook())
+    chat = project.start_chat()
+    assert "an outline" in chat.prompt("refresh context").to_model
+    sent = after(chat, "the mail table, shard 17", "the mail queue")
+    assert ("the mail queue" in sent, "make tidy" in sent) == (True, False)
+
+
+def test_an_edit_that_is_over_the_budget_shrinks_to_its_own_lines(project):
+    project.configure(core=False, budget=100)
+    project.write("CLAUDE.md", handbook())
+    sent = after(project.start_chat(), "the mail table", "the mail queue")
+    assert ("the mail queue" in sent, RULES[0] in sent) == (True, False)
+
+
+def test_an_edit_at_a_clocks_event_comes_with_the_digest(project):
+    project.configure(core=False, periodicRefresh={"interval": 1})
+    project.write("CLAUDE.md", handbook())
+    sent = after(project.start_chat(), "make tidy", "make neat")
+    edit, _, reminder = sent.partition("That is all of the edit")
+    assert ("make neat" in edit, RULES[0] in edit, RULES[0] in reminder) == (True, False, True)

@@ -97,3 +97,41 @@ def test_a_subagent_is_reminded_too(project):
     assert edit(child).to_model == ""
     child.bash(grows=16_000)
     assert COMMITTING in edit(child).to_model
+
+
+@pytest.mark.parametrize(("first_request", "is_sent"), [(20_000, False), (45_000, True)])
+def test_the_hosts_copy_is_far_back_in_a_long_first_request(project, first_request, is_sent):
+    project.write("CLAUDE.md", handbook())
+    chat = project.start_chat()
+    chat.prompt(grows=first_request - chat.tokens)
+    assert (COMMITTING in edit(chat).to_model) == is_sent
+    assert edit(chat).to_model == ""
+
+
+def test_a_scoped_file_that_the_host_loaded_has_its_moments_too(project):
+    project.write(".claude/rules/api.md", f"---\npaths: src/**\n---\n{handbook()}")
+    chat = project.start_chat()
+    chat.read("src/a.go")
+    chat.host_loads(".claude/rules/api.md")
+    chat.bash(grows=20_000)
+    assert COMMITTING in edit(chat, "src/a.go").to_model
+    assert [chat.bash().to_model for _ in range(3)] == [""] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "# Shop\nIMPORTANT: read this.\n## Before every commit\n- Tidy up.\n## Map\n- db"),
+        ("a.yml", "# Git\n## Branches\nname: short\n## Commits\nfirst: Tidy up.\n## Map\ndb: here"),
+        (
+            "a.md",
+            "## Commit checklist (you are reading this as you are about to)\nTidy up.\n## Map",
+        ),
+        ("a.md", "## Before every commit\n```sh\n" + "make x\n" * 25 + "# Tidy up.\n```\n## Map"),
+    ],
+    ids=["a key in Markdown", "headings in YAML", "a long heading", "a long block"],
+)
+def test_the_section_on_committing_is_found_however_it_is_written(project, name, text):
+    project.rule(name, text)
+    sent = far_into(project, "# Shop").bash("git status").to_model
+    assert ("Tidy up." in sent, "Map" in sent) == (True, False)

@@ -21,6 +21,7 @@ class Alarm(NamedTuple):
     on: Kinds = ()  # the events; by default, all at which its trigger or source is asked
     prompts: Optional[int] = None
     calls: Optional[int] = None
+    context: Optional[int] = None
     grown: Optional[int] = None
     active: Optional[float] = None
     signs: tuple[str, ...] = ()  # in the prompt, or in the calls' input; a tool's name is <bash>

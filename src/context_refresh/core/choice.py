@@ -22,7 +22,7 @@ class Choice:
         self.lapsed: list[str] = []  # to be sent again once they apply
         self.uncut: set[str] = set()
         self.triggers: dict[str, str] = {}
-        self.extents: dict[str, Extent] = {}
+        self.extents: dict[str, set[Extent]] = {}
         self.has_failed = False
 
 
@@ -35,7 +35,7 @@ def choose(facts: Facts, ledger: Ledger, dues: Sequence[Due]) -> Choice:
             choice.triggers.setdefault(name, due.trigger)
             is_whole = due.extent is Extent.DIGEST and not facts.catalog.tier_of(name).is_digested
             extent = Extent.WHOLE if is_whole else due.extent
-            choice.extents[name] = max(extent, choice.extents.get(name, extent))
+            choice.extents.setdefault(name, set()).add(extent)
         choice.uncut.update(due.names if due.uncut else ())
 
     is_fresh = any(due.fresh_window for due in dues)
@@ -79,6 +79,7 @@ def _attached_by_host(facts: Facts, agent: Agent) -> set[str]:
         item.name
         for item in met
         if item.host_loads is HostLoads.ON_TOUCH and covers(item.globs, facts.paths.seen_by_host)
+        if not agent.has(item)  # it attaches a file once
     }
 
 

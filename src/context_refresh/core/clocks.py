@@ -28,9 +28,10 @@ def note_sizes(clocks: Clocks, news: News) -> None:
         if entry.kind is EntryKind.USAGE:
             if clocks.context and not news.is_history:
                 clocks.grown += max(0, entry.tokens - clocks.context)
+            clocks.opening = clocks.opening if clocks.context else entry.tokens
             clocks.context = entry.tokens
         elif entry.kind is EntryKind.COMPACTED and not news.is_history:
-            clocks.context = 0
+            clocks.context = clocks.opening = 0
             _restart_growth(clocks)
 
 
@@ -39,7 +40,7 @@ def _restart_growth(clocks: Clocks) -> None:
 
 
 def note_compaction(clocks: Clocks) -> None:
-    clocks.context = clocks.messages = 0
+    clocks.context = clocks.opening = clocks.messages = 0
 
 
 def discount(clocks: Clocks, tokens: int) -> None:

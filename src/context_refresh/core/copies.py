@@ -7,13 +7,12 @@ from context_refresh.core.ledger import Agent, Copy, Ledger
 from context_refresh.model import Activation, Form, Item
 from context_refresh.text.sections import sections_of
 
-_EDITS = ("Edit", "Write")
 _IN_SECTIONS = range(300, 100_000)  # tokens; a shorter item goes whole whenever it changes
 _MOST_SECTIONS = 2000
 
 
 def copy_of(item: Item, form: Form, trigger: str = "", delivery: int = 0) -> Copy:
-    sections = _sections(item) if form in (Form.WHOLE, Form.HOST, Form.EXCERPT) else {}
+    sections = {} if form in (Form.NAME, Form.REMOVED) else _sections(item)
     return Copy(
         item.version, form, trigger, delivery=delivery, outlined=item.outlined, sections=sections
     )
@@ -83,20 +82,12 @@ def note_known(agent: Agent, facts: Facts) -> None:
             agent.copies[name] = copy_of(facts.items[name], Form.HOST)._replace(at=facts.now)
 
 
-def note_own_edits(agent: Agent, facts: Facts) -> None:
-    """An agent knows what it has just written with a file tool."""
-    written = {
-        path: call.name for call in facts.calls if call.name in _EDITS for path in call.paths
-    }
-    for item in facts.items.values() if written else ():
-        tool, copy = written.get(item.file) or written.get(item.path), agent.copies.get(item.name)
-        if not tool or item.error or item.conflict or (copy and copy.version == item.version):
-            continue
-        if copy and not copy.stale and copy.form is not Form.REMOVED:
-            note_same(agent, item)
-        elif tool == "Write" and item.activation is Activation.ALWAYS:
-            known = copy_of(item, Form.HOST, "own_edit")
-            agent.copies[item.name] = known._replace(at=facts.now, position=agent.clocks.odometer)
+def note_own_edit(agent: Agent, item: Item, number: int, now: float) -> None:
+    known = agent.copies.get(item.name)
+    if known is None or known.stale or known.form is Form.REMOVED:
+        known = Copy(form=Form.HOST, trigger="own_edit", at=now, position=agent.clocks.odometer)
+    agent.copies[item.name] = known._replace(delivery=number)
+    note_same(agent, item)
 
 
 def note_met(agent: Agent, names: Iterable[str]) -> None:

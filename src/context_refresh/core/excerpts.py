@@ -1,19 +1,21 @@
 """Which items go only in part. It also writes what an agent has been reminded of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Optional
 
 from context_refresh.core import conditions, moments
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Moments, Reminder
 from context_refresh.events import Prompt
-from context_refresh.model import Extent, Form, Item
+from context_refresh.model import Extent, Item
 from context_refresh.parsers.fields import text_at
 from context_refresh.render import excerpts as render
 from context_refresh.render.excerpts import Excerpt
 from context_refresh.text.moments import passages_of
 from context_refresh.text.statements import Selection
 from context_refresh.text.words import ends_of
+
+_NEVER = -(10**9)  # the position of a moment that has not been sent
 
 
 class Parts(NamedTuple):
@@ -23,7 +25,7 @@ class Parts(NamedTuple):
 
 
 def choose(
-    facts: Facts, agent: Agent, items: Sequence[Item], wanted: Mapping[str, Extent]
+    facts: Facts, agent: Agent, items: Sequence[Item], wanted: Mapping[str, Collection[Extent]]
 ) -> Parts:
     """An item goes whole after all, unless the agent has what the excerpt takes for granted."""
     found: dict[str, Excerpt] = {}
@@ -31,19 +33,23 @@ def choose(
     has_moment = facts.settings.allows(moments.TRIGGER, True)
     due = moments.reminders(facts, agent) if has_moment else moments.Reminders(Selection(), {})
     for item in items:
-        extent = wanted[item.name]
+        extent = max(wanted[item.name])
         if extent is Extent.MOMENT:
             found[item.name] = render.excerpt_of(item, due.selection, extent)
         elif extent is Extent.DIGEST and _may_digest(item, agent, facts):
             pool.append(item)
         elif extent is not Extent.WHOLE and (changes := _changes(item, agent, facts)):
             found[item.name] = changes
+            pool += [item] if Extent.DIGEST in wanted[item.name] else []
     limit, digest = facts.settings.digest, Selection()
+    edited = {item.name: found.pop(item.name) for item in pool if item.name in found}
     if needs_digest(pool, limit):
         first = [it for item in pool for it in due.selection.of(item.text)]
         ranked = list(render.rankable(pool))  # the others shrink as if over the budget
         digest = render.digest(ranked, limit, ages(agent), _work(facts), first)
-        found.update((item.name, render.excerpt_of(item, digest, Extent.DIGEST)) for item in ranked)
+        for item in ranked:
+            share = render.excerpt_of(item, digest, Extent.DIGEST)
+            found[item.name] = render.with_changes(share, edited.get(item.name))
     return Parts(found, digest, due)
 
 
@@ -63,10 +69,9 @@ def _changes(item: Item, agent: Agent, facts: Facts) -> Optional[Excerpt]:
     copy = agent.copies.get(item.name)
     if copy is None or copy.stale or not copy.sections or copy.version == item.version:
         return None
-    has_text = copy.form in (Form.WHOLE, Form.HOST, Form.EXCERPT) and not item.outlined
     # A rule that was sent in this turn holds no call, so one that can must be sent whole.
     if (
-        not has_text
+        item.outlined
         or item.name in agent.outbox.waiting()
         or conditions.guards([item], facts.settings)
     ):
@@ -92,7 +97,7 @@ def _work(facts: Facts) -> str:
 def note_far(agent: Agent, facts: Facts) -> None:
     """Read a file for moments only once it is far enough back for one to matter."""
     for item in moments.sources(facts, agent):
-        if agent.copies[item.name].position + moments.NEAR <= agent.clocks.odometer:
+        if moments.whole_at(agent, item) + moments.NEAR <= agent.clocks.odometer:
             agent.excerpts.moments[item.name] = _moments_of(item, agent)
 
 
@@ -100,9 +105,8 @@ def _moments_of(item: Item, agent: Agent) -> Moments:
     known = agent.excerpts.moments.get(item.name, Moments())
     if known.version == item.version:
         return known
-    earliest = agent.copies[item.name].position
     found = (passage.moment for passage in passages_of(item.text))
-    return Moments(item.version, {it: known.positions.get(it, earliest) for it in found})
+    return Moments(item.version, {it: known.positions.get(it, _NEVER) for it in found})
 
 
 def note_sent(agent: Agent, facts: Facts, parts: Parts, triggers: Mapping[str, str]) -> None:
@@ -145,3 +149,4 @@ def _note_digest(agent: Agent, facts: Facts, parts: Parts) -> None:
 def note_whole(agent: Agent, name: str) -> None:
     """What an excerpt brought is no longer the latest that the agent has of the item."""
     agent.excerpts.reminded.pop(name, None)
+    agent.excerpts.moments.pop(name, None)

@@ -66,6 +66,7 @@ class Clocks:
     calls: int = 0
     messages: int = 0  # since the last compaction
     context: int = 0  # the latest request's size; 0 if not known
+    opening: int = 0  # the size of the window's first request
     grown: int = 0  # tokens since the last full refresh, ours aside
     grown_before: int = 0  # until then
     active: float = 0.0  # seconds

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent
 from context_refresh.events import Prompt
-from context_refresh.model import Item
+from context_refresh.model import FILE_EDITS, Form, HostLoads, Item
 from context_refresh.parsers.fields import text_at
 from context_refresh.parsers.globs import covers
 from context_refresh.render import excerpts
@@ -16,7 +16,7 @@ from context_refresh.text.words import ends_of, spaced
 
 TRIGGER = "moment"
 NEAR = 15_000  # tokens; a section that is nearer than this is not sent again
-EDITS = ("Edit", "Write")
+_PREAMBLE = 15_000  # about what a host puts before its instruction files: its own prompt and tools
 _INSTALLERS = (
     *("npm install", "npm i", "pnpm add", "yarn add", "bun add", "uv add", "poetry add"),
     *("pip install", "cargo add", "go get", "bundle add", "composer require"),
@@ -77,9 +77,19 @@ def sources(facts: Facts, agent: Agent) -> Iterator[Item]:
     )
 
 
+def opens_the_window(agent: Agent, item: Item) -> bool:
+    return agent.copies[item.name].form is Form.HOST and item.host_loads is HostLoads.AT_START
+
+
+def whole_at(agent: Agent, item: Item) -> int:
+    """Return where the agent's copy lies. The host's is before the prompt, summary and the like."""
+    after = max(0, agent.clocks.opening - _PREAMBLE) if opens_the_window(agent, item) else 0
+    return agent.copies[item.name].position - after
+
+
 def far_at(agent: Agent, item: Item) -> dict[str, int]:
     """Return the odometer's reading at which each moment's sections stop being near."""
-    whole, known = agent.copies[item.name].position, agent.excerpts.moments.get(item.name)
+    whole, known = whole_at(agent, item), agent.excerpts.moments.get(item.name)
     positions = known.positions if known and known.version == item.version else {}
     return {moment: max(whole, position) + NEAR for moment, position in positions.items()}
 
@@ -105,7 +115,7 @@ def _is_shown(signs: Signs, facts: Facts) -> bool:
     prompt = spaced(ends_of(event.text)) if isinstance(event, Prompt) else ""
     ran = [spaced(ends_of(text_at(call.input, "command"))) for call in calls if call.name == "Bash"]
     return (
-        (signs.edits and any(call.name in EDITS for call in calls))
+        (signs.edits and any(call.name in FILE_EDITS for call in calls))
         or any(sign in prompt for sign in signs.said)
         or any(_has_run(command, line) for command in signs.commands for line in ran)
         or covers(signs.globs, [*facts.paths.touched, *facts.paths.named])

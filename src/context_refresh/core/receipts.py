@@ -34,14 +34,23 @@ def confirm(receipts: Receipts, name: str, number: int) -> None:
         receipts.landed.setdefault(str(number), receipts.offset)
 
 
+def note_landed(receipts: Receipts, number: int, news: News) -> None:
+    """For what the agent has from the present step itself, and a rewind would take away."""
+    receipts.landed[str(number)] = news.offset
+
+
 def forget_all(receipts: Receipts) -> None:
     receipts.awaited, receipts.landed = [], {}
 
 
+def deliveries_in_use(agent: Agent) -> set[int]:
+    """Return those whose rows matter. A reminder's don't: no copy depends on it."""
+    numbers = {copy.delivery for copy in agent.copies.values()}
+    return numbers.union(queued.number for queued in agent.outbox.queue) - {0}
+
+
 def forget_unused(agent: Agent) -> None:
-    in_use = {str(copy.delivery) for copy in agent.copies.values()}
-    in_use.update(str(queued.number) for queued in agent.outbox.queue)
-    landed = agent.receipts.landed
+    in_use, landed = set(map(str, deliveries_in_use(agent))), agent.receipts.landed
     agent.receipts.landed = {number: at for number, at in landed.items() if number in in_use}
 
 

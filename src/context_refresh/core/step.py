@@ -10,6 +10,7 @@ from context_refresh.core import (
     loading,
     messages,
     outbox,
+    own_edits,
     receipts,
     timers,
     windows,
@@ -97,7 +98,7 @@ def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
         copies.take_over(agent, facts.stand_in)
     copies.note_known(agent, facts)
     copies.note_sections(agent, facts)
-    copies.note_own_edits(agent, facts)
+    own_edits.note(agent, facts)
     copies.note_met(agent, facts.met)
     loading.correct_copies(ledger, facts)
     if isinstance(event, AfterTools):

@@ -14,12 +14,11 @@ from context_refresh.text.strings import count_tokens, encode
 from context_refresh.text.words import stem, words
 
 # What is left of a statement's worth one, two and three digests after it was repeated.
-RESTED = (0.2, 0.25, 0.6)
+RESTED = (0.1, 0.12, 0.45)
 MOMENT_TOKENS = 350  # with the wrapper, 400
 _LABEL_TOKENS = 25
 _BY_PRIORITY = {Priority.LOW: 0.6, Priority.NORMAL: 1.0, Priority.HIGH: 1.5}
 _IMPORTED = 0.8
-_THRIFT = 0.9  # at 1, a line that is half as long would be worth twice as much
 _MOST_CHARACTERS, _MOST_LINES = 400_000, 10_000  # that are ranked; a hook has five seconds
 _MOST_GONE = 10
 _GAP = "[…]"
@@ -75,7 +74,9 @@ def _worth(statement: Statement, recent: Collection[str]) -> float:
     shared = min(3, len(_subjects(statement.text).intersection(recent))) if recent else 0
     size = statement.tokens + sum(it.tokens for it in statement.companions) // 2
     size += sum(it.tokens // max(1, len(it.entries)) for it in statement.ancestors())
-    return float(weight_of(statement) * (1 + shared / 6) / (size + 20) ** _THRIFT)
+    # The share of directives among labelled lines rises with the weight about like this.
+    chance = min(weight_of(statement), 5.0) ** 1.5
+    return float(chance * (1 + shared / 6) / (size + 20))
 
 
 def _subjects(text: str) -> set[str]:
@@ -123,6 +124,16 @@ def changes(item: Item, earlier: Mapping[str, str]) -> Optional[Excerpt]:
     if count_tokens(text) * 3 > item.tokens * 2:
         return None
     return Excerpt(Extent.CHANGES, text.strip("\n"), [it.name for it in changed])
+
+
+def with_changes(share: Excerpt, edit: Optional[Excerpt]) -> Excerpt:
+    """Join a file's share of the digest to an edit that is due at the same event."""
+    if edit is None or not edit.text:
+        return share
+    reminder = (
+        f"\n[That is all of the edit. As a reminder, from the file as it is now:]\n{share.text}"
+    )
+    return edit._replace(text=edit.text + reminder) if share.text else edit
 
 
 def _changed_text(text: str, sections: Sequence[Section], changed: Sequence[Section]) -> str:

@@ -21,6 +21,7 @@ class Piece:
         self.form = form
         self.tokens = tokens
         self.text = text
+        self.offered = text or item.text  # an outline is of this: of an edit, not its whole file
         self.shrunk = False  # by the budget
         self.extent = Extent.WHOLE  # of an excerpt, less
 
@@ -48,7 +49,7 @@ def fit(
     _shrink([piece for piece in rules if not (spared and piece.item.users_own)], room)
     for piece in pieces:
         if piece.form is Form.OUTLINE:
-            piece.text = outline(piece.item.text, piece.tokens, headings_first=not piece.shrunk)
+            piece.text = outline(piece.offered, piece.tokens, headings_first=not piece.shrunk)
             piece.tokens = count_tokens(piece.text)
             piece.form = Form.OUTLINE if piece.text.strip() else Form.NAME
     return pieces

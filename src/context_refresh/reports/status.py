@@ -116,6 +116,8 @@ def _why(item: Item, copy: Copy | None, agent: Agent, waiting: set[str]) -> str:
 
 
 def _why_not_sent_by_us(item: Item, agent: Agent) -> str:
+    if agent.copies[item.name].trigger == "own_edit":
+        return "written by the agent itself"
     if item.is_host_listed or item.name in agent.loading.shown:
         return "loaded by the host"
     return "left to the host, unconfirmed" if item.host_loads else "already in the conversation"

@@ -7,6 +7,7 @@ from typing import Any, Optional
 from context_refresh import __version__
 from context_refresh.core.alarm import Alarm
 from context_refresh.core.ledger import Agent, Ledger
+from context_refresh.core.receipts import deliveries_in_use
 from context_refresh.core.step import alarms
 from context_refresh.disk import bare, fileio
 from context_refresh.door import files
@@ -21,7 +22,8 @@ from context_refresh.text.mark import MARK
 
 # The events that the door may sleep through, by the hooks' words for them.
 _KINDS = {"prompt": Prompt, "before_tool": BeforeTool, "after_tools": AfterTools, "stop": Stop}
-_COUNTS = ("prompts", "calls", "grown", "active")
+_COUNTS = ("prompts", "calls", "context", "grown", "active")
+_MOST_MARKS = 10  # the door looks for each in every row
 
 
 def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[str, Any]:
@@ -58,7 +60,7 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
         },
         "transcript": agent.transcript if facts.is_served else "",
         "wants_rows": _wants_rows(agent),
-        "marks": [MARK, *hearing.waking_marks],
+        "marks": [*_our_marks(agent), *hearing.waking_marks],
         "landed": max([*agent.receipts.landed.values(), *skill_rows], default=0),
         "tops": [
             catalog.project.root.removesuffix("/") + "/",
@@ -86,6 +88,11 @@ def write(folder: str, agent: Agent, alarm: dict[str, Any], ready: Sequence[str]
     }
     with suppress(OSError):
         fileio.write_private(files.alarm_file(folder, agent.id), json_bytes(whole))
+
+
+def _our_marks(agent: Agent) -> list[str]:
+    numbers = sorted(deliveries_in_use(agent))
+    return [f"{MARK}{number}," for number in numbers] if len(numbers) <= _MOST_MARKS else [MARK]
 
 
 def _wants_rows(agent: Agent) -> bool:

@@ -9,7 +9,7 @@ from context_refresh.core.facts import Catalog, Paths
 from context_refresh.core.ledger import Ledger
 from context_refresh.disk import bare, pathnames, spelling
 from context_refresh.events import AfterTools, BeforeTool, Event
-from context_refresh.model import Project, ToolCall
+from context_refresh.model import FILE_EDITS, Project, ToolCall
 from context_refresh.parsers.fields import text_at
 
 MOST_PATHS = 100
@@ -60,7 +60,7 @@ class Locator:
 
     def _changed_by(self, call: ToolCall) -> list[str]:
         if call.name != "Bash":
-            return self._in_project(self._files_of(call)) if call.name in ("Edit", "Write") else []
+            return self._in_project(self._files_of(call)) if call.name in FILE_EDITS else []
         from context_refresh.parsers import shell
 
         command = text_at(call.input, "command")

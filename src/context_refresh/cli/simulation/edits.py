@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from context_refresh.disk import pathnames
 from context_refresh.disk.reader import UnreadableError
-from context_refresh.model import Item, ToolCall
+from context_refresh.model import FILE_EDITS, Item, ToolCall
 from context_refresh.parsers import shell
 from context_refresh.parsers.fields import text_at
 from context_refresh.runtime.scanner import Scanner
@@ -42,7 +42,7 @@ def _written_by(call: ToolCall) -> Sequence[str]:
         return ()
     if call.name == "Bash":
         return shell.changed_paths(text_at(call.input, "command"), call.is_powershell)
-    return call.paths if call.name in ("Edit", "Write") else ()
+    return call.paths if call.name in FILE_EDITS else ()
 
 
 def _changed_lines(item: Item, call: ToolCall) -> set[str]:
