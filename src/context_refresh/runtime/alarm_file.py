@@ -40,8 +40,10 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
     timer_files = (
         [f"{facts.event.origin.folder}/{hearing.timer_file}"] if hearing.timer_file else []
     )
-    if outcome.plan.parts or not facts.is_main:  # the catalog may grow by what was offered
-        wanted.append(Alarm(on=CHECKPOINTS if outcome.plan.parts else (Prompt,)))
+    if outcome.plan.parts and facts.offered:  # the catalog may grow by that
+        wanted.append(Alarm(on=CHECKPOINTS))
+    elif not facts.is_main:
+        wanted.append(Alarm(on=(Prompt,)))
     transcripts = [agent.transcript]
     if not isinstance(facts.event, Start):  # a start may name a file that is then thrown away
         transcripts.append(visit.payload.get("transcript_path"))
