@@ -11,7 +11,6 @@ from context_refresh.model import Extent, Item
 from context_refresh.parsers.fields import text_at
 from context_refresh.render import excerpts as render
 from context_refresh.render.excerpts import Excerpt
-from context_refresh.text.moments import passages_of
 from context_refresh.text.statements import Selection
 from context_refresh.text.words import ends_of
 
@@ -105,8 +104,8 @@ def _moments_of(item: Item, agent: Agent) -> Moments:
     known = agent.excerpts.moments.get(item.name, Moments())
     if known.version == item.version:
         return known
-    found = (passage.moment for passage in passages_of(item.text))
-    return Moments(item.version, {it: known.positions.get(it, _NEVER) for it in found})
+    rows = render.rows_by_moment(item.text)
+    return Moments(item.version, {it: known.positions.get(it, _NEVER) for it in rows}, rows)
 
 
 def note_sent(agent: Agent, facts: Facts, parts: Parts, triggers: Mapping[str, str]) -> None:
@@ -125,9 +124,9 @@ def note_sent(agent: Agent, facts: Facts, parts: Parts, triggers: Mapping[str, s
             known = _moments_of(item, agent)
             near = {
                 moment: agent.clocks.odometer
-                for moment in known.positions
+                for moment, rows in known.rows.items()
                 if item in parts.reminders.moments.get(moment, ())
-                or render.for_moment([item], moment).kept <= kept
+                or render.for_moment({item: rows}).kept <= kept
             }
             record.moments[item.name] = known._replace(positions={**known.positions, **near})
 

@@ -45,6 +45,7 @@ class Moments(NamedTuple):
 
     version: str = ""
     positions: Mapping[str, int] = {}
+    rows: Mapping[str, Sequence[int]] = {}  # of its statements, so that the text is ranked once
 
 
 @dataclass(eq=False, repr=False)

@@ -104,8 +104,8 @@ def reminders(facts: Facts, agent: Agent) -> Reminders:
                 far.setdefault(moment, []).append(item)
     found = Reminders(Selection(), {})
     for moment in sorted(far, key=lambda moment: moment != COMMIT):
-        is_shown = _is_shown(signs_of(moment), facts)
-        if is_shown and excerpts.add_moment(found.selection, far[moment], moment):
+        rows = {item: agent.excerpts.moments[item.name].rows[moment] for item in far[moment]}
+        if _is_shown(signs_of(moment), facts) and excerpts.add_moment(found.selection, rows):
             found.moments[moment] = far[moment]
     return found
 

@@ -1,6 +1,7 @@
 """Choosing part of a file for an agent that has had all of it: a digest, a moment, an edit."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple, Optional
 from zlib import crc32
 
@@ -83,24 +84,34 @@ def _subjects(text: str) -> set[str]:
     return {stem(word) for word in set(words(text)) if len(word) > 4}
 
 
-def for_moment(items: Iterable[Item], moment: str) -> Selection:
-    """Return the best of what these items say of the moment."""
-    worth = {
-        statement: weight_of(statement) + 2 * passage.is_titled
-        for item in items
-        for passage in passages_of(item.text)
-        if passage.moment == moment
-        for statement in passage.statements
-        if statement.stands_alone
-    }
+def rows_by_moment(text: str) -> dict[str, list[int]]:
+    """Return where each moment's statements start, the best first, and as many as it can send."""
+    worth: dict[str, dict[Statement, float]] = {}
+    for passage in passages_of(text):
+        for it in (it for it in passage.statements if it.stands_alone):
+            worth.setdefault(passage.moment, {})[it] = weight_of(it) + 2 * passage.is_titled
+    found = {}
+    for moment, own in worth.items():
+        ranked, selection = sorted(own, key=own.__getitem__, reverse=True), Selection()
+        if selection.add(ranked, MOMENT_TOKENS, _LABEL_TOKENS):
+            found[moment] = [it.rows.start for it in ranked if it in selection.kept]
+    return found
+
+
+def for_moment(rows: Mapping[Item, Sequence[int]]) -> Selection:
+    """Return the best of these items' statements, from each item in turn."""
+    places = []
+    for item, own in rows.items():
+        starts = {it.rows.start: it for it in statements_of(item.text)}
+        places += [(place, starts[row]) for place, row in enumerate(own) if row in starts]
     selection = Selection()
-    selection.add(sorted(worth, key=lambda it: -worth[it]), MOMENT_TOKENS, _LABEL_TOKENS)
+    selection.add((it for _, it in sorted(places, key=itemgetter(0))), MOMENT_TOKENS, _LABEL_TOKENS)
     return selection
 
 
-def add_moment(selection: Selection, items: Iterable[Item], moment: str) -> bool:
+def add_moment(selection: Selection, rows: Mapping[Item, Sequence[int]]) -> bool:
     """Add all that `for_moment` gives, if there is room; say whether there was."""
-    more = for_moment(items, moment).kept
+    more = for_moment(rows).kept
     has_room = selection.tokens + selection.cost_of(more, _LABEL_TOKENS) <= MOMENT_TOKENS
     if has_room:
         selection.keep(more, _LABEL_TOKENS)

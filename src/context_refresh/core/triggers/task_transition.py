@@ -12,33 +12,28 @@ from context_refresh.events import AfterTools, Prompt
 from context_refresh.model import Activation, Extent
 from context_refresh.text.intents import TASK_SIGNS, Intent
 
-_NAME = "task_transition"
-
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     reason = _transition(facts, ledger.main) if facts.is_main else ""
-    if reason and ledger.main.clocks.prompts >= _earliest(facts, ledger.main):
+    if reason and ledger.main.clocks.prompts >= work.earliest_transition(ledger.main, facts):
         names = [
             item.name
             for item in facts.items.values()
             if item.tier.returns_with_new_task and not item.users_own
             if item.activation is Activation.ALWAYS
         ]
-        yield Due(_NAME, reason, names, with_recap=True, extent=Extent.DIGEST)
+        yield Due(work.TRIGGER, reason, names, with_recap=True, extent=Extent.DIGEST)
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
     agent = ledger.agent(facts.event)
-    yield from for_any(TASK_SIGNS, Alarm(on=(Prompt,), prompts=_earliest(facts, agent)))
-    tools = (f"<{tool.lower()}>" for tool in (*work.TOOLS, "ExitPlanMode"))
-    yield from for_any(tools, Alarm(on=(AfterTools,)))
+    earliest = work.earliest_transition(agent, facts)
+    yield from for_any(TASK_SIGNS, Alarm(on=(Prompt,), prompts=earliest))
+    yield from for_any(("<todowrite>", "<exitplanmode>"), Alarm(on=(AfterTools,)))
+    from_prompt = earliest if agent.work.task == work.DONE else None
+    yield Alarm(on=(AfterTools,), prompts=from_prompt, signs=("<taskupdate>",))
     if facts.catalog.branch not in ("", agent.work.branch):
         yield Alarm()
-
-
-def _earliest(facts: Facts, agent: Agent) -> int:
-    latest = max(agent.clocks.fired.get(_NAME, -1), agent.clocks.last_refresh_at)
-    return latest + facts.settings.cooldown
 
 
 def _transition(facts: Facts, agent: Agent) -> str:
