@@ -35,7 +35,7 @@ def test_the_notice_keeps_its_list_and_gives_the_digest_one_line(project):
     assert "✓ db.yml" in shown
     assert "= 1 context file successfully" in shown
     assert [line for line in shown.split("\n") if "CLAUDE.md" in line] == [
-        "Digest of CLAUDE.md: about 1,400 of 4,000 tokens."
+        "Digest of CLAUDE.md: about 1,500 of 4,000 tokens."
     ]
 
 

@@ -71,7 +71,7 @@ def test_shallow_headings_come_first():
 def test_yaml_keeps_its_title_its_top_keys_and_the_keys_above_a_statement():
     notes = "  note: some background\n" * 30
     text = f"# ====\n# Git\ncommit:\n{notes}  push:\n    force: never\n# Next\nbranch:\n{notes}"
-    assert outline(text, 14) == "# Git\ncommit:\n  push:\n    force: never\nbranch:"
+    assert outline(text, 12) == "# Git\ncommit:\n  push:\n    force: never\nbranch:"
 
 
 def test_plain_text_keeps_the_first_line_of_each_paragraph():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from context_refresh.model import Item
-from context_refresh.render.excerpts import changes, digest, for_moment
+from context_refresh.render.excerpts import changes, digest, for_moment, rows_by_moment
 from context_refresh.sources.rules.tiers import NATIVE
 from context_refresh.text.layout import layout_of
 from context_refresh.text.moments import COMMIT
@@ -38,7 +38,8 @@ def test_every_character_is_in_one_section_and_no_two_share_a_name(text):
 @given(TEXTS | st.text(), st.integers(0, 2000))
 def test_an_excerpt_is_the_files_own_text_within_its_limit(text, limit):
     item = Item(NATIVE, "CLAUDE.md", text)
-    for selection, most in ((digest([item], limit, {}), limit), (for_moment([item], COMMIT), 400)):
+    moment = for_moment({item: rows_by_moment(text).get(COMMIT, [])})
+    for selection, most in ((digest([item], limit, {}), limit), (moment, 400)):
         excerpt, rest = selection.text_of(text), text
         assert count_tokens(excerpt) <= most
         for line in excerpt.split("\n"):

@@ -8,12 +8,12 @@ from typing import Optional
 from context_refresh.parsers.frontmatter import split_key
 from context_refresh.text.layout import DECORATION, Layout, indent_of, layout_of
 from context_refresh.text.markdown import opens_block
-from context_refresh.text.strings import count_tokens
+from context_refresh.text.strings import weight_of
 
 LEVELS = 7
 # At one indent, each of these stands under the kinds before it. A table's header ranks as an entry.
 _LABEL, _PARAGRAPH, _ENTRY, _ROW, _KINDS = range(5)
-_BOLD_LINE = r"\s*(\*\*[^*]+\*\*|__[^_]+__)[:：]?\s*"
+_BOLD_LINE = r"(\*\*[^*]+\*\*|__[^_]+__)(?<![.!。]..)[:：]?"  # a sentence is no label
 _LONGEST_COMMAND, _MOST_WRAPPED = 8, 6  # lines
 _MOST_COMPANIONS = 4
 _EXCEPTION = r"(?i)\W*((except(ions?|o)?|unless|however|but|otherwise|sauf)\b|例外|ただし|但)"
@@ -33,8 +33,9 @@ class Statement:
         self.text = "\n".join(layout.lines[rows.start : rows.stop])
 
     @cached_property
-    def tokens(self) -> int:
-        return count_tokens(self.text + "\n")
+    def tokens(self) -> float:
+        """Not rounded up, which over a hundred lines would waste fifty."""
+        return weight_of(self.text + "\n") / 4
 
     @property
     def is_heading(self) -> bool:
@@ -78,10 +79,10 @@ class Selection:
 
     def __init__(self) -> None:
         self.kept: set[Statement] = set()
-        self.tokens = 0
+        self.tokens = 0.0
         self._begun: set[Layout] = set()
 
-    def add(self, statements: Iterable[Statement], limit: int, each_text: int = 0) -> bool:
+    def add(self, statements: Iterable[Statement], limit: float, each_text: int = 0) -> bool:
         """Keep each that fits, with all that goes with it; say whether any did."""
         before = self.tokens
         for statement in statements:
@@ -93,7 +94,7 @@ class Selection:
                 self.keep(group, each_text)
         return self.tokens > before
 
-    def cost_of(self, group: Collection[Statement], each_text: int) -> int:
+    def cost_of(self, group: Collection[Statement], each_text: int) -> float:
         new_texts = {it.layout for it in group} - self._begun
         return sum(it.tokens for it in group if it not in self.kept) + each_text * len(new_texts)
 
