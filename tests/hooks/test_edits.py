@@ -103,6 +103,7 @@ def test_anothers_change_is_not_hidden_by_the_agents_own_edit(chat):
 def test_an_own_edit_is_sent_once_a_rewind_has_taken_it_out_of_view(chat, new):
     chat.prompt()
     earlier = chat.last_row
+    chat.host_takes_notes()
     chat.prompt()
     file = chat.project.write("CLAUDE.md", handbook().replace(RULES[0], new))
     assert not chat.tool("Edit", file_path=str(file), old_string=RULES[0], new_string=new).to_model

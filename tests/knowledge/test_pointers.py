@@ -258,6 +258,8 @@ def test_a_pointer_that_a_rewind_removed_is_given_again(docs):
     chat = docs.start_chat()
     chat.prompt()
     earlier = chat.last_row
-    assert pointers(chat.prompt(QUESTION)) == [POINTER]
+    for expected in ([POINTER], [], []):
+        chat.host_takes_notes()
+        assert pointers(chat.prompt(QUESTION)) == expected
     chat.last_row = earlier
     assert [it for _ in range(3) for it in pointers(chat.prompt(QUESTION))] == [POINTER]

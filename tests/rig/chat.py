@@ -199,6 +199,11 @@ class Chat:
             "assistant", message={"id": uuid.uuid4().hex, "content": blocks, "usage": usage}
         )
 
+    def host_takes_notes(self):
+        """Write a row that is no part of the conversation, as the host does between turns."""
+        with self.transcript.open("a", newline="\n") as file:
+            file.write('{"type":"queue-operation"}\n')
+
     def start(self, source, **fields):
         return self.event("SessionStart", source=source, **fields)
 

@@ -98,7 +98,6 @@ def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
         copies.take_over(agent, facts.stand_in)
     copies.note_known(agent, facts)
     copies.note_sections(agent, facts)
-    own_edits.note(agent, facts)
     copies.note_met(agent, facts.met)
     loading.correct_copies(ledger, facts)
     if isinstance(event, AfterTools):
@@ -110,6 +109,7 @@ def _read_news(agent: Agent, facts: Facts) -> list[Lost]:
     clocks.note_sizes(agent.clocks, facts.news)
     for loss in receipts.read(agent, facts.news):
         outbox.send_again(agent, loss.names, "the conversation was rewound")
+    own_edits.note(agent, facts)
     windows.note_compactions(agent, facts)
     loading.note_attached(agent, facts)
     lost = []

@@ -19,6 +19,7 @@ from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.sources.protocol import Listing, Moment, Source, answering, joined
 from context_refresh.store.archive import cache_folder
 from context_refresh.text.intents import Intent, read_intent
+from context_refresh.text.mark import MARK
 from context_refresh.text.words import ends_of
 
 if TYPE_CHECKING:
@@ -63,12 +64,7 @@ class Knowledge(Source):
         if moment.opening or moment.has_first_task:
             items = self._for_new_agent(moment, in_view)
             answers.append(Response(items, moment.for_new_agent(items)))
-        # The notes are the sections that the main agent has been pointed to in this window.
-        is_new_window = facts.is_main and moment.agent.window is not Window.OPEN
-        is_rewound = facts.is_main and any(e.kind is EntryKind.REWOUND for e in facts.news.entries)
-        pointed = (
-            {} if is_new_window or is_rewound else dict(moment.ledger.notes.get(self.NAME, {}))
-        )
+        pointed = _pointed_to(moment)
         is_free_text = not facts.request.commands and not facts.request.file
         if isinstance(facts.event, Prompt) and is_free_text:
             text = facts.event.text
@@ -76,7 +72,7 @@ class Knowledge(Source):
             items, new = self._library.for_task(text, in_view, pointed)
             due = Due("scope_change", "knowledge for this task", [item.name for item in items])
             answers.append(Response(items, [due] if items else []))
-            pointed.update(dict.fromkeys(new, 1))
+            pointed.update(dict.fromkeys(new, 0))
         notes = dict(list(pointed.items())[-_MOST_REMEMBERED:])
         return joined(answers)._replace(problems=self._library.problems, notes=notes)
 
@@ -99,6 +95,19 @@ class Knowledge(Source):
             in_view.update((item.name, item.version) for item in items)
             items += library.for_task(task, in_view).items
         return items
+
+
+def _pointed_to(moment: Moment) -> dict[str, int]:
+    """Return the main agent's pointers in this window, each with where its row ends, if known."""
+    facts, pointed = moment.facts, dict(moment.ledger.notes.get(Knowledge.NAME, {}))
+    if facts.is_main and moment.agent.window is not Window.OPEN:
+        return {}
+    for entry in facts.news.entries if facts.is_main else ():
+        if entry.kind is EntryKind.INJECTED and MARK in entry.text:
+            pointed = {name: end or entry.end for name, end in pointed.items()}
+        elif entry.kind is EntryKind.REWOUND:
+            pointed = {name: end for name, end in pointed.items() if end <= entry.back_to}
+    return pointed
 
 
 def _without_refresh(prompt: str) -> str:
