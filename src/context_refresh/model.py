@@ -110,6 +110,7 @@ class Item:
     priority: Priority = Priority.NORMAL
     host_loads: HostLoads = HostLoads.NEVER
     is_host_listed: bool = False  # the host's own list of what it loaded at the start has it
+    in_sections: bool = True  # an edit may send only those that changed
     is_imported: bool = False  # by another rule file, which outranks it
     users_own: bool = False  # a repository's settings can't drop or shrink it
     beside_budget: bool = False  # its source limits it; it goes whole, or is only named

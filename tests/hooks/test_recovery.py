@@ -183,6 +183,13 @@ def test_a_before_rule_holds_the_monitor_tool(project):
     assert "About deploying." in project.start_chat().before("Monitor", command="make deploy").held
 
 
+def test_a_subagent_starts_beside_megabytes_of_the_hosts_rules(project):
+    for number in range(80):
+        lines = (f"- Never {number} {n}{' word' * 15}\n" for n in range(1200))
+        project.write(f".claude/rules/large{number}.md", "".join(lines))
+    assert "HEREDOC" in project.start_chat().subagent().opening.to_model
+
+
 @pytest.mark.parametrize(("files", "width", "lines"), [(9, 50, 4000), (4, 1, 25_000)])
 def test_rules_past_the_limit_are_refused_by_name_and_the_rest_arrive(project, files, width, lines):
     for number in range(files):

@@ -19,7 +19,8 @@ def copy_of(item: Item, form: Form, trigger: str = "", delivery: int = 0) -> Cop
 
 
 def _sections(item: Item) -> dict[str, str]:
-    found = sections_of(item.text) if item.file and item.tokens in _IN_SECTIONS else []
+    is_split = item.file and item.in_sections and item.tokens in _IN_SECTIONS
+    found = sections_of(item.text) if is_split else []
     return {it.name: it.version for it in found} if len(found) <= _MOST_SECTIONS else {}
 
 

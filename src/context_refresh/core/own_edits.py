@@ -38,9 +38,9 @@ def _knows(agent: Agent, item: Item, calls: Sequence[ToolCall]) -> bool:
 
 def _has_others_changes(item: Item, copy: Copy, calls: Sequence[ToolCall]) -> bool:
     """A changed section is a call's if it has a line of it. A call that only deletes has one."""
-    known, layout = set(copy.sections.values()), layout_of(item.text)
+    known = set(copy.sections.values())
     changed = [it for it in sections_of(item.text) if it.version not in known] if known else []
-    texts = {layout.text_of([*it.above, *it.rows]) for it in changed}
+    texts = {layout_of(item.text).text_of([*it.above, *it.rows]) for it in changed}
     shown = [{it for it in texts if any(map(it.__contains__, own))} for own in map(_lines, calls)]
     return len(texts.difference(*shown)) > shown.count(set())
 

@@ -11,6 +11,7 @@ from context_refresh.text.strings import count_tokens
 
 SMALLEST_OUTLINE = 60
 LONG_FILE_OUTLINE = 800
+_MOST_CHARACTERS, _MOST_LINES = 1_000_000, 15_000  # that one delivery's outlines draw on
 
 
 class Piece:
@@ -47,12 +48,21 @@ def fit(
         _shrink(spared, users_budget)
     room = max(0, budget - sum(piece.tokens for piece in spared))
     _shrink([piece for piece in rules if not (spared and piece.item.users_own)], room)
+    share = _share_to_read([piece.offered for piece in pieces if piece.item.file])
     for piece in pieces:
         if piece.form is Form.OUTLINE:
-            piece.text = outline(piece.offered, piece.tokens, headings_first=not piece.shrunk)
+            start = piece.offered[: max(int(len(piece.offered) * share), 8 * piece.tokens)]
+            start = start if start == piece.offered else start.rpartition("\n")[0] or start
+            piece.text = outline(start, piece.tokens, headings_first=not piece.shrunk)
             piece.tokens = count_tokens(piece.text)
             piece.form = Form.OUTLINE if piece.text.strip() else Form.NAME
     return pieces
+
+
+def _share_to_read(texts: Sequence[str]) -> float:
+    """A hook has five seconds, so of very many long texts only the start of each is ranked."""
+    characters, lines = sum(map(len, texts)), sum(text.count("\n") for text in texts)
+    return min(1.0, _MOST_CHARACTERS / (characters + 1), _MOST_LINES / (lines + 1))
 
 
 def _in_part(item: Item, excerpt: Excerpt) -> Piece:

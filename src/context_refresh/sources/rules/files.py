@@ -23,6 +23,7 @@ MOST_PATTERNS = 6000  # in all files together, since each is tried on every tool
 MOST_EXCLUDED = 500
 MOST_CHARACTERS = 8 * 1024 * 1024  # all are read whenever the engine wakes
 MOST_LINES = 100_000  # outlines and comments cost by the line
+_SPLIT_CHARACTERS, _SPLIT_LINES = 500_000, 12_000  # later files are not tracked by section
 
 
 class Rules:
@@ -90,6 +91,7 @@ class Rules:
                 return None
             scope.update(inherited or {})
             item = Item(tier, path, text, file, users_own=users_own, **scope)
+            item.in_sections = self._characters <= _SPLIT_CHARACTERS and self._lines <= _SPLIT_LINES
             self._look_over(item)
         self.items.append(item)
         self.by_file[file] = item
