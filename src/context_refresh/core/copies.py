@@ -18,15 +18,22 @@ def copy_of(item: Item, form: Form, trigger: str = "", delivery: int = 0) -> Cop
     )
 
 
+def sent_copy(agent: Agent, item: Item, form: Form, trigger: str, delivery: int) -> Copy:
+    """A refresh mostly repeats a version, whose sections need not be found again."""
+    earlier = agent.copies.get(item.name)
+    if earlier and earlier.sections and earlier.version == item.version and form is Form.WHOLE:
+        copy = Copy(item.version, form, trigger, delivery=delivery, outlined=item.outlined)
+        copy = copy._replace(sections=earlier.sections)
+    else:
+        copy = copy_of(item, form, trigger, delivery)
+    # Its middle is already some way back.
+    return copy._replace(position=agent.clocks.odometer - min(item.tokens // 2, 5000))
+
+
 def _sections(item: Item) -> dict[str, str]:
     is_split = item.file and item.in_sections and item.tokens in _IN_SECTIONS
     found = sections_of(item.text) if is_split else []
     return {it.name: it.version for it in found} if len(found) <= _MOST_SECTIONS else {}
-
-
-def position_of(item: Item, agent: Agent) -> int:
-    """Return where a copy that arrives now lies: its middle is already some way back."""
-    return agent.clocks.odometer - min(item.tokens // 2, 5000)
 
 
 def note_same(agent: Agent, item: Item) -> None:

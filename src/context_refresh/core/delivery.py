@@ -47,8 +47,8 @@ def _credit_host(agent: Agent, choice: Choice, now: float) -> None:
             number = outbox.next_number(agent.outbox)
             receipts.expect(agent.receipts, number, item.path.removeprefix("~"), [item.name], now)
         trigger = choice.triggers.get(item.name, "")
-        copy = copies.copy_of(item, Form.HOST, trigger, number)
-        copies.enter(agent, item.name, copy._replace(position=copies.position_of(item, agent)), now)
+        copy = copies.sent_copy(agent, item, Form.HOST, trigger, number)
+        copies.enter(agent, item.name, copy, now)
         excerpts.note_whole(agent, item.name)
     copies.lapse(agent, choice.lapsed)
 
@@ -170,8 +170,7 @@ def _queued(
 def _copy(agent: Agent, piece: Piece, trigger: str, number: int) -> Copy:
     item = piece.item
     if piece.extent is not Extent.CHANGES:
-        copy = copies.copy_of(item, piece.form, trigger, number)
-        return copy._replace(position=copies.position_of(item, agent))
+        return copies.sent_copy(agent, item, piece.form, trigger, number)
     earlier = agent.copies[item.name]
     form = Form.WHOLE if earlier.form is Form.HOST else earlier.form
     return copies.copy_of(item, form, trigger, number)._replace(position=earlier.position)
