@@ -133,3 +133,12 @@ def test_an_edit_at_a_clocks_event_comes_with_the_digest(project):
     sent = after(project.start_chat(), "make tidy", "make neat")
     edit, _, reminder = sent.partition("That is all of the edit")
     assert ("make neat" in edit, RULES[0] in edit, RULES[0] in reminder) == (True, False, True)
+
+
+@pytest.mark.posix
+def test_an_own_edit_is_known_through_a_link(project):
+    file = project.write("AGENTS.md", handbook())
+    (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    chat = project.start_chat()
+    project.write("AGENTS.md", handbook().replace(RULES[0], NEW_RULE))
+    assert chat.tool("Edit", file_path=str(file), new_string=NEW_RULE).to_model == ""

@@ -84,6 +84,7 @@ class Facts:
     met: Sequence[str] = ()  # the items whose conditions this event meets
     news: News = field(default_factory=News)
     attached: Sequence[str] = ()  # the scoped files and skills that the news shows the host loading
+    written: Mapping[str, Sequence[ToolCall]] = field(default_factory=dict)  # by item, its edits
     said: Sequence[str] = ()  # by the agent, since its last event
 
     parent: Optional[Ledger] = None  # of a conversation that is being forked

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from context_refresh.core import copies, outbox, receipts
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Copy
-from context_refresh.model import FILE_EDITS, Activation, Form, Item, ToolCall
+from context_refresh.model import Activation, Form, Item, ToolCall
 from context_refresh.text.layout import layout_of
 from context_refresh.text.sections import sections_of
 
@@ -13,17 +13,12 @@ _MOST_LINES = 2000  # of a call, that are looked for in the file
 
 
 def note(agent: Agent, facts: Facts) -> None:
-    edits = [call for call in facts.calls if call.name in FILE_EDITS]
-    for item in facts.items.values() if edits else ():
-        calls = [call for call in edits if _is_written(item, call)]
-        if calls and not (item.error or item.conflict) and _knows(agent, item, calls):
+    for name, calls in facts.written.items():
+        item = facts.items[name]
+        if not (item.error or item.conflict) and _knows(agent, item, calls):
             number = outbox.next_number(agent.outbox)
             copies.note_own_edit(agent, item, number, facts.now)
             receipts.note_landed(agent.receipts, number, facts.news)
-
-
-def _is_written(item: Item, call: ToolCall) -> bool:
-    return item.file in call.paths or item.path in call.paths
 
 
 def _knows(agent: Agent, item: Item, calls: Sequence[ToolCall]) -> bool:

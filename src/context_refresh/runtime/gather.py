@@ -8,6 +8,8 @@ from context_refresh.core.facts import Catalog, Facts, items_for
 from context_refresh.core.ledger import Ledger, Loaded, Window
 from context_refresh.core.request import read_request
 from context_refresh.core.step import forecast
+from context_refresh.disk import bare, pathnames
+from context_refresh.disk.reader import is_rule_file
 from context_refresh.events import (
     CHECKPOINTS,
     MAIN,
@@ -23,10 +25,11 @@ from context_refresh.events import (
     is_fresh_start,
 )
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import Problem, Traits
+from context_refresh.model import FILE_EDITS, Problem, ToolCall, Traits
 from context_refresh.runtime import host_loading, locating, news, tasks
 from context_refresh.runtime.scanner import Scanner
-from context_refresh.sources.protocol import Moment
+from context_refresh.sources.protocol import Moment, Site
+from context_refresh.sources.rules.host_list import real_name
 from context_refresh.store.conversation import Conversation
 
 _DAMAGED = Problem(
@@ -150,9 +153,20 @@ def _with_catalog(facts: Facts, catalog: Catalog, ledger: Ledger, scanner: Scann
     known = {*ledger.host_versions, *(name for it in holders for name in copies.gone(it, items))}
     still_true = scanner.still_true(known - items.keys())
     attached = host_loading.attached(facts.news.entries, items.values(), scanner.site)
-    return replace(
-        facts, catalog=catalog, items=items, met=met, still_true=still_true, attached=attached
-    )
+    facts = replace(facts, catalog=catalog, items=items, met=met, still_true=still_true)
+    return replace(facts, attached=attached, written=_written(facts, scanner.site))
+
+
+def _written(facts: Facts, site: Site) -> dict[str, list[ToolCall]]:
+    """Return the calls that wrote each item's file, however they spelled its path."""
+    by_file: dict[str, list[ToolCall]] = {}
+    for call in (call for call in facts.calls if call.name in FILE_EDITS):
+        for path in call.paths[: locating.MOST_PATHS]:
+            file = pathnames.absolute(path, facts.event.origin.cwd or site.project.root)
+            if "\0" not in file and is_rule_file(file) and bare.is_local_path(file):
+                by_file.setdefault(real_name(file, site), []).append(call)
+    items = (item for item in facts.items.values() if item.file and by_file)
+    return {it.name: calls for it in items if (calls := by_file.get(real_name(it.file, site)))}
 
 
 def _with_responses(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
