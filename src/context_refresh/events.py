@@ -87,6 +87,8 @@ class Task(NamedTuple):
 class Stop(NamedTuple):
     origin: Origin
     reply: str = ""  # the agent's closing words
+    is_finished: bool = True  # or else it has only spoken, been interrupted, or waits for others
+    was_continued: bool = False  # a hook has already kept this turn from ending
 
 
 class BeforeCompact(NamedTuple):

@@ -64,6 +64,9 @@ class Tier(NamedTuple):
 REPORT = Tier("report", place=90, has_files=False)
 
 
+CHECK = Tier("check", "Checks:", place=5, has_files=False, lookup="`context-refresh checks list`")
+
+
 class Activation(Word):
     """When an item is sent."""
 
@@ -91,6 +94,34 @@ class HostLoads(Word):
     TURNED_OFF = "off"  # it would have, had the user not told it otherwise
 
 
+class Patterns(NamedTuple):
+    """Tool patterns."""
+
+    written: Sequence[str] = ()
+    compiled: Sequence[str] = ()  # as `Item.before` has them
+
+
+class Check(NamedTuple):
+    """What shows that a rule is about to be broken: `require`, or else `forbid`."""
+
+    name: str
+    rule: str = ""
+    source: str = ""  # `from`, as written
+    quote: str = ""  # of that section
+    place: str = ""  # its file and line
+    require: Patterns = Patterns()
+    before: Patterns = Patterns()
+    at_stop: bool = False
+    after: Patterns = Patterns()
+    forbid: Patterns = Patterns()
+    containing: Sequence[str] = ()
+    unless: Sequence[str] = ()
+
+    @property
+    def is_ban(self) -> bool:
+        return bool(self.forbid.written)
+
+
 @dataclass(eq=False, repr=False)
 class Item:
     """Text with a name, a version and a scope: a rule file, a knowledge section, a pin."""
@@ -106,6 +137,7 @@ class Item:
     topics: Sequence[str] = ()
     before: Sequence[str] = ()
     watch: Sequence[str] = ()
+    check: Optional[Check] = None  # what makes it due
     agents: Sequence[str] = ()
     priority: Priority = Priority.NORMAL
     host_loads: HostLoads = HostLoads.NEVER
@@ -165,7 +197,8 @@ class ToolCall(NamedTuple):
     id: str = ""
     paths: Sequence[str] = ()  # files that a file tool names, as it wrote them
     is_powershell: bool = False  # of Bash: the command is written for PowerShell
-    failed: bool = False
+    failed: bool = False  # it was refused, or did nothing
+    has_erred: bool = False  # of Bash: it ran, and the host says that it ended in an error
     loads_instructions: bool = False  # the host answers it with its paths' instruction files
 
 
@@ -210,6 +243,7 @@ class Entry(NamedTuple):
     tokens: int = 0  # usage: the request's size
     output_tokens: int = 0
     time: str = ""  # ISO 8601
+    folder: str = ""  # the agent's, if the row says
     end: int = 0  # the offset after its row
     back_to: int = 0  # rewound: the offset after which rows no longer count
     start: int = 0  # the offset of its row

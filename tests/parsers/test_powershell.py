@@ -146,7 +146,7 @@ def test_quoted_words_come_back_as_they_were(for_all):
     ],
 )
 def test_a_pattern_follows_powershells_names(pattern, line, expected):
-    assert CommandLine(line, is_powershell=True).runs(pattern) is expected
+    assert bool(CommandLine(line, is_powershell=True).places(pattern)) is expected
 
 
 @pytest.mark.parametrize(

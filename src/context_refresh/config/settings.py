@@ -18,6 +18,7 @@ SWITCHES = (
     "before_tool",
     "subagent",
     "moment",
+    "check",
 )
 PRESETS = {
     "minimal": (10, 20, 50, 10),

@@ -26,6 +26,7 @@ class Alarm(NamedTuple):
     active: Optional[float] = None
     signs: tuple[str, ...] = ()  # in the prompt, or in the calls' input; a tool's name is <bash>
     said: tuple[str, ...] = ()  # in what the agent has written
+    written: tuple[str, ...] = ()  # in any text of the calls' input, as it stands but case-folded
 
 
 def for_any(signs: Iterable[str], alarm: Alarm) -> Iterator[Alarm]:
@@ -48,3 +49,31 @@ def for_globs(globs: Iterable[str], here: str, alarm: Alarm) -> Iterator[Alarm]:
         if not glob.startswith("!"):
             signs = (sign for sign in signs_of_pattern(glob) if sign not in understood)
             yield alarm._replace(signs=(*alarm.signs, *signs))
+
+
+def for_tool_patterns(patterns: Iterable[str], here: str) -> Iterator[Alarm]:
+    for pattern in patterns:
+        tool, _, argument = pattern[:-1].partition("(")
+        for name in ("edit", "write") if tool == "edit" else (tool,):
+            named = tuple(filter(None, f"<{name}>".split("*")))
+            if name in ("read", "edit", "write"):
+                yield from for_globs([argument], here, Alarm(signs=named))
+            elif name == "bash":
+                yield from _for_command(argument)
+            else:
+                yield Alarm(signs=named)
+
+
+def _for_command(pattern: str) -> Iterator[Alarm]:
+    from context_refresh.parsers.powershell import is_cmdlet
+
+    yield Alarm(signs=("<bash>", *signs_of_pattern(pattern)))
+    program, _, arguments = pattern.partition(" ")
+    if "*" in program or is_cmdlet(program):  # there, `del` is `rm` too
+        for shell in ("powershell", " pwsh ", " cmd "):
+            yield Alarm(signs=("<bash>", shell, *signs_of_pattern(arguments)))
+
+
+def pieces_of(phrase: str) -> tuple[str, ...]:
+    """Return what any text has, once case-folded, that has this phrase."""
+    return tuple(filter(None, re.split("[*'’]", phrase.casefold())))

@@ -1,13 +1,12 @@
 """Which items' own conditions an event meets: `paths`, `topics` and `before`."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Optional
+from collections.abc import Iterable, Sequence
 
 from context_refresh.config.settings import Settings
+from context_refresh.core.deeds import Deed
 from context_refresh.core.facts import Paths
-from context_refresh.model import Activation, Item, ToolCall
-from context_refresh.parsers.fields import text_at
-from context_refresh.parsers.globs import covers, matches, wildcard
+from context_refresh.model import Activation, Item
+from context_refresh.parsers.globs import covers
 from context_refresh.text import words
 
 
@@ -41,33 +40,12 @@ def guards(items: Iterable[Item], settings: Settings) -> list[Item]:
     ]
 
 
-def guarding(items: Iterable[Item], settings: Settings, call: ToolCall, paths: Paths) -> list[str]:
+def guarding(
+    items: Iterable[Item], settings: Settings, deeds: Sequence[Deed], paths: Paths
+) -> list[str]:
     """Return the rules that apply to a call that is about to run."""
-    rules, runs = guards(items, settings), None
-    if rules and call.name == "Bash":
-        from context_refresh.parsers.shell import CommandLine
-
-        runs = CommandLine(text_at(call.input, "command"), call.is_powershell).runs
     return [
         item.name
-        for item in rules
-        if any(_applies(pattern, call, runs, paths.touched) for pattern in item.before)
-        or covers(item.globs, paths.changed)
+        for item in guards(items, settings)
+        if any(deed.places(item.before) for deed in deeds) or covers(item.globs, paths.changed)
     ]
-
-
-def _applies(
-    pattern: str, call: ToolCall, runs: Optional[Callable[[str], bool]], paths: Sequence[str]
-) -> bool:
-    tool, _, argument = pattern[:-1].partition("(")
-    name = call.name.lower()
-    if not (wildcard(tool, name) or (tool, name) == ("edit", "write")):
-        return False
-    if not argument:
-        return True
-    if runs:
-        return runs(argument)
-    if call.paths:
-        return any(matches(argument, path) for path in paths)
-    values = (value for value in call.input.values() if isinstance(value, str))
-    return any(wildcard(argument, value[:2000]) for value in values)

@@ -3,20 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from context_refresh.core import clocks, copies, excerpts, outbox, receipts, windows
+from context_refresh.core import checking, clocks, copies, excerpts, outbox, receipts, windows
 from context_refresh.core.choice import Choice, choose
 from context_refresh.core.due import Cause, Due
 from context_refresh.core.facts import Facts
 from context_refresh.core.history import Delivery
 from context_refresh.core.ledger import Agent, Copy, Ledger, Passage, Queued, Window
 from context_refresh.core.plan import Plan
-from context_refresh.events import BeforeTool, Prompt
+from context_refresh.events import BeforeTool, Event, Prompt, Stop
 from context_refresh.model import Extent, Form, Item, Priority
 from context_refresh.render import parts as render
 from context_refresh.render.excerpts import Excerpt
 from context_refresh.render.fit import Piece
 from context_refresh.render.notice import Notice
 from context_refresh.render.pack import Order, pack
+from context_refresh.text.mark import TITLE
 from context_refresh.text.strings import count_tokens, one_line, weight_of
 
 _NOTHING = "There are no rules to refresh. Put some in .claude/context/."
@@ -79,11 +80,12 @@ def _send(
 ) -> Plan:
     going = {item.name for item in choice.items}.union(choice.removed)
     dues = [due for due in dues if due.full or due.with_recap or going.intersection(due.names)]
-    agent, first, is_hold = ledger.agent(facts.event), dues[0], isinstance(facts.event, BeforeTool)
+    agent, first = ledger.agent(facts.event), dues[0]
+    is_hold = isinstance(facts.event, (BeforeTool, Stop))
     prompts = ledger.main.clocks.prompts
     order = Order(
         title=_title(dues, prompts),
-        intro=_intro(first, is_hold, going <= in_part.keys()),
+        intro=_intro(first, facts.event, going <= in_part.keys()),
         number=outbox.next_number(agent.outbox),
         items=_in_order(choice.items, facts.settings.mode == "analysis"),
         removed=choice.removed,
@@ -114,9 +116,11 @@ def _send(
     return Plan(parts, _shown(notice, is_long, ledger, facts), is_hold, history=[row])
 
 
-def _intro(first: Due, is_hold: bool, is_all_excerpts: bool) -> str:
-    if is_hold:
-        return render.HOLD
+def _intro(first: Due, event: Event, is_all_excerpts: bool) -> str:
+    if isinstance(event, Stop):
+        return render.UNFINISHED
+    if isinstance(event, BeforeTool):
+        return render.BREACH if first.trigger == checking.TRIGGER else render.HOLD
     return render.FULL if first.full else render.NO_REPLY if is_all_excerpts else render.TARGETED
 
 
@@ -126,7 +130,7 @@ def _title(dues: Sequence[Due], prompts: int) -> str:
         kind = "Periodic" if first.cause is Cause.CLOCK else "Manual"
         return f"[{kind} context refresh at interaction {prompts}]"
     reasons = [first.reason] if first.full else dict.fromkeys(due.reason for due in dues)
-    return f"{render.TITLE}: {one_line('; '.join(reasons))}]"
+    return f"{TITLE}: {one_line('; '.join(reasons))}]"
 
 
 def _in_order(items: Sequence[Item], is_analysis: bool) -> list[Item]:

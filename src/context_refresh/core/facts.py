@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Optional
 
 from context_refresh.config.settings import Settings
+from context_refresh.core.deeds import Deed
 from context_refresh.core.due import Due
 from context_refresh.core.ledger import Agent, Ledger, Loaded
 from context_refresh.core.request import Request
@@ -81,6 +82,7 @@ class Facts:
     request: Request = field(default_factory=Request)
     task: str = ""  # that a subagent is given
     paths: Paths = field(default_factory=Paths)
+    deeds: Sequence[Deed] = ()  # its calls, if any item has a pattern to try on them
     met: Sequence[str] = ()  # the items whose conditions this event meets
     news: News = field(default_factory=News)
     attached: Sequence[str] = ()  # the scoped files and skills that the news shows the host loading

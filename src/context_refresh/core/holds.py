@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from context_refresh.core import copies
-from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Holds
 from context_refresh.model import ToolCall
 from context_refresh.parsers.fields import json_bytes
@@ -14,9 +13,9 @@ def note(agent: Agent, call: ToolCall, rules: Sequence[str] = ()) -> None:
     agent.holds = Holds((*agent.holds.rules, *rules), (*agent.holds.calls, _fingerprint(call)))
 
 
-def was_written_blind(agent: Agent, call: ToolCall, facts: Facts) -> bool:
+def was_written_blind(agent: Agent, call: ToolCall, rules: Sequence[str]) -> bool:
     """Tell whether the model wrote this call beside a held one, so without seeing the rule."""
-    shares_a_rule = facts.traits.batches and not set(facts.met).isdisjoint(agent.holds.rules)
+    shares_a_rule = not set(rules).isdisjoint(agent.holds.rules)
     return shares_a_rule and _fingerprint(call) not in agent.holds.calls
 
 

@@ -164,6 +164,22 @@ class Holds(NamedTuple):
     calls: Sequence[str] = ()  # fingerprints
 
 
+class Debt(NamedTuple):
+    """How a check stands in one worktree."""
+
+    cause: str = ""  # what has made its step owed, in words; "" if that is not owed
+    is_open: bool = False  # its next `before` moment is a chance
+    waivers: Mapping[str, int] = {}  # by held agent, the count of calls up to which a retry passes
+
+
+class Unconfirmed(NamedTuple):
+    """What the calls of a batch did to the debts when they were asked for. They may not run."""
+
+    calls: int = -1  # the agent's count when the batch began
+    earlier: Mapping[str, Debt] = {}  # as they were then
+    causes: Mapping[str, str] = {}  # as the calls left them
+
+
 class Window(Word):
     NEW = "new"  # it has yet to get the rules
     OPEN = "open"
@@ -211,6 +227,7 @@ class Agent:
     outbox: Outbox = field(default_factory=Outbox)
     excerpts: Excerpts = field(default_factory=Excerpts)
     holds: Holds = field(default_factory=Holds)
+    unconfirmed: Unconfirmed = field(default_factory=Unconfirmed)  # by `checking`
     loading: Loading = field(default_factory=Loading)
     work: Work = field(default_factory=Work)
     hooks: HookNotes = field(default_factory=HookNotes)
@@ -231,6 +248,21 @@ class Briefed(NamedTuple):
 
     type: str
     at: float
+
+
+class Score(NamedTuple):
+    kept: int = 0  # chances at which nothing had to be said
+    holds: int = 0
+    overridden: int = 0  # holds after which the agent went ahead
+
+
+@dataclass(eq=False, repr=False)
+class Checking:
+    """The conversation's checks."""
+
+    debts: dict[str, Debt] = field(default_factory=dict)  # by worktree and name
+    scores: dict[str, Score] = field(default_factory=dict)  # by name
+    is_continued: bool = False  # one of them has kept the present turn from ending
 
 
 class HostFile(NamedTuple):
@@ -281,6 +313,7 @@ class Ledger:
     notes: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # each source's own
     # By `timers`: a fingerprint of each one's text, to the prompts for which it is still expected.
     timers: Mapping[str, int] = field(default_factory=dict)
+    checking: Checking = field(default_factory=Checking)
     glance: Glance = field(default_factory=Glance)
     # How many of a prompt's hooks start; 0 for all. It only grows: they read it at different times.
     prompt_hooks: int = 0

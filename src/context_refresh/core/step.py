@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from context_refresh.core import (
+    checking,
     clocks,
     copies,
     excerpts,
@@ -21,6 +22,7 @@ from context_refresh.core.delivery import deliver
 from context_refresh.core.due import Cause, Due
 from context_refresh.core.facts import Facts
 from context_refresh.core.history import Lost
+from context_refresh.core.judging import Finding
 from context_refresh.core.ledger import Agent, Glance, Ledger, clone
 from context_refresh.core.plan import Plan
 from context_refresh.core.triggers import TRIGGERS
@@ -100,7 +102,8 @@ def _observe(ledger: Ledger, facts: Facts) -> list[Lost]:
     copies.note_sections(agent, facts)
     copies.note_met(agent, facts.met)
     loading.correct_copies(ledger, facts)
-    if isinstance(event, AfterTools):
+    checking.observe(ledger, facts)
+    if isinstance(event, (AfterTools, Prompt)):
         holds.end_batch(agent)
     return _read_news(agent, facts) if isinstance(event, CHECKPOINTS) else []
 
@@ -137,8 +140,9 @@ def _to_deliver(ledger: Ledger, facts: Facts) -> list[Due]:
     if isinstance(event, BeforeTool):
         return dues
     if not event.origin.can_inject:
-        outbox.defer(box, dues)
-        return []
+        holding = [due for due in dues if due.trigger == checking.TRIGGER]
+        outbox.defer(box, [due for due in dues if due not in holding])
+        return holding
     dues = outbox.take_pending(box) + dues
     return sorted(dues, key=lambda due: (not due.full, due.cause is not Cause.REQUEST))
 
@@ -151,17 +155,27 @@ def _act(ledger: Ledger, facts: Facts) -> Plan:
     loading.note_step(agent, facts)
     if isinstance(event, CHECKPOINTS):
         work.follow(agent, facts)
-    if isinstance(event, BeforeTool):
-        if dues:
-            holds.note(agent, event.call, [name for due in dues for name in due.names])
-        elif holds.was_written_blind(agent, event.call, facts):
-            holds.note(agent, event.call)
-            plan = Plan(hold=True, reminder=parts.SAME_BATCH)
+    if isinstance(event, (BeforeTool, Stop)):
+        plan = _note_hold(ledger, facts, dues, plan)
     # An answer to a prompt never waits: it may quote memory, which `forget` could not erase here.
     can_tell = facts.is_main and (event.origin.can_inject or isinstance(event, Prompt))
     told = messages.take(ledger) if can_tell else ()
     shown = "\n".join(filter(None, [plan.notice, _skip_notice(agent, facts)]))
     return plan._replace(notice=shown, messages=[*told, *plan.messages])
+
+
+def _note_hold(ledger: Ledger, facts: Facts, dues: list[Due], plan: Plan) -> Plan:
+    event, agent = facts.event, ledger.agent(facts.event)
+    ruling = checking.ruling_on(facts, ledger)
+    if isinstance(event, BeforeTool):
+        rules = [*facts.met, *checking.names_of(ruling, Finding.OVERRIDDEN, facts)]
+        if dues:
+            holds.note(agent, event.call, [name for due in dues for name in due.names])
+        elif facts.traits.batches and holds.was_written_blind(agent, event.call, rules):
+            holds.note(agent, event.call)
+            plan = Plan(hold=True, reminder=parts.SAME_BATCH)
+    checking.note_ruling(ledger, facts, ruling, plan.hold)
+    return plan
 
 
 def _skip_notice(agent: Agent, facts: Facts) -> str:

@@ -5,6 +5,7 @@ from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import (
     Agent,
     Briefed,
+    Checking,
     HookNotes,
     Ledger,
     Loading,
@@ -55,7 +56,7 @@ def _clear(ledger: Ledger, old: Agent) -> None:
         new = Agent(old.id, old.type, old.folder, old.cwd, old.transcript, hooks=old.hooks)
         new.receipts = Receipts(offset=old.receipts.offset)
         new.outbox = Outbox(deliveries=old.outbox.deliveries)
-        ledger.agents[old.id] = new
+        ledger.agents[old.id], ledger.checking = new, Checking()
 
 
 def _fork(ledger: Ledger, parent: Ledger) -> None:
@@ -64,6 +65,7 @@ def _fork(ledger: Ledger, parent: Ledger) -> None:
     main.transcript, main.receipts, main.hooks = "", Receipts(catching_up=True), HookNotes()
     ledger.agents[MAIN] = main
     ledger.given, ledger.notes = parent.given, parent.notes
+    ledger.checking = Checking(debts=dict(parent.checking.debts))
     ledger.warned, ledger.unshown = parent.warned, parent.unshown
 
 

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     Data = dict[str, Any]
 
 LONGEST_GAP = 300.0  # seconds between two events that count as active time
+FAILED, ERRED = "<failed>", "<erred>"  # signs of how a call has ended; see `ToolCall`
 TAIL = 64 * 1024
 _LONGEST_ROW = 1024 * 1024
 _MOST_UNREAD = 16 * 1024 * 1024
 _MOST_FOLDERS = 200
+_LONGEST_WRITTEN = 200_000
 _UNQUOTED = dict.fromkeys(map(ord, "\"'`\\^"))
 # These hold a file's text, which can be long, and no path or command.
 _NOT_SEARCHED = frozenset(
@@ -43,7 +45,7 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
     _count(tally, kind, len(calls), growth_in(payload, hearing["sized_keys"]), now)
 
     said = [_text(payload, hearing["reply_key"])] if kind == "stop" else []
-    wants_replies = any(in_replies for _, _, in_replies in rings)
+    wants_replies = any(in_replies for _, _, in_replies, _ in rings)
     if alarm["transcript"] and not _follow(alarm, tally, kind, said if wants_replies else None):
         return False
 
@@ -54,12 +56,14 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
     if max(len(text), len(replies) * wants_replies) > LONGEST_SEARCHED:
         return False
     text += f"\n{_as_a_shell_joins_it(text)}"
-    heard = spaced(text) + "".join(_tool_names(hearing, calls))
+    heard = spaced(text) + "".join(_tools_and_outcomes(hearing, calls))
+    written = "\n".join(_strings(inputs)).casefold() if any(ring[3] for ring in rings) else ""
     replies = spaced(replies) if replies and wants_replies else ""
-    for counts, signs, in_replies in rings:
+    for counts, signs, in_replies, in_calls in rings:
         if (
             all(map(heard.__contains__, signs))
             and all(map(replies.__contains__, in_replies))
+            and (len(written) > _LONGEST_WRITTEN or all(map(written.__contains__, in_calls)))
             and all(tally[name] >= limit for name, limit in counts.items())
         ):
             return False
@@ -132,11 +136,15 @@ def _calls(hearing: "Data", kind: str, payload: "Data") -> "list[Data]":
     return [payload] if _text(payload, hearing["tool_key"]) else []
 
 
-def _tool_names(hearing: "Data", calls: "list[Data]") -> "Iterator[str]":
+def _tools_and_outcomes(hearing: "Data", calls: "list[Data]") -> "Iterator[str]":
     for call in calls:
         own = call[hearing["tool_key"]]
         for name in (own, *hearing["tool_names"].get(own, "").split()):
             yield f"<{name.lower()}>"
+        result = _text(call, hearing["result_key"])
+        yield from (
+            sign for sign, how in hearing["outcomes"].items() if result.startswith(tuple(how))
+        )
 
 
 def _count(tally: "Data", kind: str, calls: int, growth: int, now: float) -> None:

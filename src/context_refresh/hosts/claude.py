@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from context_refresh.disk import fileio, pathnames, places
+from context_refresh.door import listening
 from context_refresh.events import MAIN, Event, Origin
 from context_refresh.hosts import claude_loading as loading
 from context_refresh.hosts import claude_speech as speech
@@ -38,6 +39,7 @@ _TOOL_NAMES = {
     "Monitor": "Bash",  # it runs a command, and reports each line of its output
 }
 _FAILURES = ("<tool_use_error>", *speech.NOT_RUN)
+_ERRORS = ("Exit code ",)
 _LONGEST_TIMER_FILE = 1024 * 1024
 _SETTINGS = ("settings.json", "settings.local.json")
 _VIEWERS = ("cat ", "head ", "tail ", "sed -n ", "grep ")
@@ -47,6 +49,8 @@ HEARING = Hearing(
     KINDS,
     _TOOL_NAMES,
     batch_key="tool_calls",
+    result_key="tool_response",
+    outcomes={listening.FAILED: _FAILURES, listening.ERRED: _ERRORS},
     odd_prompts=(*speech.NOTIFICATIONS, *(f"<{tag}" for tag in speech.WRAPPERS)),
     timer_key="session_crons",
     timer_tools=("CronCreate", "ScheduleWakeup"),
@@ -131,7 +135,14 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         calls=calls,
         reply=text_at(payload, "last_assistant_message"),
         context_tokens=number_at(payload, "context_tokens"),
+        is_finished=not any(map(_is_subagent, list_at(payload, "background_tasks"))),
+        was_continued=payload.get("stop_hook_active") is True,
     )
+
+
+def _is_subagent(task: object) -> bool:
+    """Its report will wake the main agent, whose turn then ends again. A server may never end."""
+    return text_at(task, "type") == "subagent"
 
 
 def _timers(payload: dict[str, Any], calls: list[ToolCall], folder: str) -> list[str]:
@@ -148,8 +159,11 @@ def _timers(payload: dict[str, Any], calls: list[ToolCall], folder: str) -> list
 
 def _finished_call(call: object) -> ToolCall:
     name, call_id = text_at(call, "tool_name"), text_at(call, "tool_use_id")
-    failed = text_at(call, "tool_response").startswith(_FAILURES)
-    return _call(name, object_at(call, "tool_input"), call_id)._replace(failed=failed)
+    made, result = (
+        _call(name, object_at(call, "tool_input"), call_id),
+        text_at(call, "tool_response"),
+    )
+    return made._replace(failed=result.startswith(_FAILURES), has_erred=result.startswith(_ERRORS))
 
 
 def _call(tool: str, given: dict[str, Any], call_id: str) -> ToolCall:
@@ -178,7 +192,9 @@ def _call(tool: str, given: dict[str, Any], call_id: str) -> ToolCall:
 
 def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:
     reply: dict[str, Any] = {"systemMessage": notice} if notice else {}
-    if text:
+    if text and event_name == "Stop":
+        reply.update(decision="block", reason=text)
+    elif text:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
         output = denial if hold else {"additionalContext": text}
         reply["hookSpecificOutput"] = {"hookEventName": event_name, **output}
@@ -226,7 +242,9 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
     if "planContent" in row:  # its origin is not the user
         return speech.plan_entries(text_at(row, "planContent"), text_at(row, "planFeedback"))
     if row.get("isMeta"):
-        return loading.skill_entries(_text_of(message, "content"))
+        text = _text_of(message, "content")
+        is_feedback = text.startswith("Stop hook feedback:")
+        return [Entry(EntryKind.INJECTED, text)] if is_feedback else loading.skill_entries(text)
     return speech.prompt_entries(message, "content") if speech.is_typed(row) else []
 
 

@@ -26,9 +26,10 @@ KINDS = {
     "PreCompact": "before_compact",
 }
 CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
+_FEEDBACK = "<hook_prompt "
 _NOTIFICATIONS = (
     *("<subagent_notification>", "<turn_aborted>"),
-    *("<hook_prompt ", "<codex_internal_context"),
+    *(_FEEDBACK, "<codex_internal_context"),
 )
 _HANDOVER = r"Read the approved plan at .*approved-plan\.md and implement it\."
 _EDITORS_CONTEXT, _REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
@@ -104,6 +105,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         notifications=_NOTIFICATIONS,
         calls=[_call(tool, given, text_at(payload, "tool_use_id"))] if tool else [],
         reply=text_at(payload, "last_assistant_message"),
+        was_continued=payload.get("stop_hook_active") is True,
     )
 
 
@@ -187,8 +189,11 @@ def _item_entries(item: dict[str, Any]) -> list[Entry]:
         refused = text.startswith(_NOT_RUN)
         failed = refused or any(code not in ("", "0") for code in codes)
         return [Entry(EntryKind.RESULT, text, call_id, failed=failed, refused=refused)]
-    said = _ROLES.get(text_at(item, "role"))
-    return [Entry(said, text=_text_of(item, "content"))] if said else []
+    text = _text_of(item, "content")
+    said = _ROLES.get(
+        text_at(item, "role"), EntryKind.INJECTED if text.startswith(_FEEDBACK) else None
+    )
+    return [Entry(said, text)] if said else []
 
 
 def _text_of(holder: object, key: str) -> str:

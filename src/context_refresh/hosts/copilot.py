@@ -12,7 +12,7 @@ from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall, Traits
 from context_refresh.parsers.fields import number_at, object_at, text_at
-from context_refresh.text.mark import from_mark
+from context_refresh.text.mark import TITLE, from_mark
 
 NAME = "copilot"
 SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
@@ -48,6 +48,7 @@ _TOOL_NAMES = {
 _NOTIFICATIONS = (
     *("<system_notification>", "<system_reminder>", "[Scheduled prompt #"),
     "You have not yet marked the task as complete using the task_complete tool",  # autopilot
+    TITLE,  # our reason for going on with a turn
 )
 _PLANNING = "[[PLAN]] "
 _REFUSED = "The user rejected this tool call. User feedback: "
@@ -131,6 +132,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         notifications=_NOTIFICATIONS,
         is_typed=not (kind == "prompt" and _is_feedback(prompt, _written(origin.transcript))),
         calls=[call] if tool else [],
+        was_continued=payload.get("stop_hook_active") is True,
     )
 
 
@@ -180,7 +182,9 @@ def _call(name: str, raw: object, call_id: str = "") -> ToolCall:
 
 def write_reply(event_name: str, text: str, notice: str, hold: bool) -> list[dict[str, Any]]:
     lines: list[dict[str, Any]] = [{"type": "progress", "message": notice}] if notice else []
-    if text:
+    if text and event_name == "stop":
+        lines.append({"decision": "block", "reason": text})
+    elif text:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
         lines.append(denial if hold else {"additionalContext": text})
     return lines
@@ -202,15 +206,17 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
         return _result_entries(data)
     if kind == "human_response.recorded" and data.get("actor") == "human_response":
         return _answers(object_at(data, "response"), call_id)
-    if kind == "hook.end" and (text := text_at(data, "output", "additionalContext")):
+    output = object_at(data, "output") if kind == "hook.end" else {}
+    if text := text_at(output, "additionalContext") or text_at(output, "reason"):
         return [Entry(EntryKind.INJECTED, text=from_mark(text))]
     if kind == "session.compaction_complete" and data.get("success"):
         return [
             Entry(EntryKind.COMPACTED),
             Entry(EntryKind.SUMMARY, text_at(data, "summaryContent")),
         ]
-    output = number_at(data, "usage", "outputTokens")
-    return defaults.usage(row, HEARING, text_at(row, "id"), output)
+    return defaults.usage(
+        row, HEARING, text_at(row, "id"), number_at(data, "usage", "outputTokens")
+    )
 
 
 def _result_entries(data: dict[str, Any]) -> list[Entry]:

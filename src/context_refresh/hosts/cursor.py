@@ -12,6 +12,7 @@ from context_refresh.hosts import defaults
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Traits
 from context_refresh.parsers.fields import list_at, text_at
+from context_refresh.text.mark import TITLE
 
 NAME = "cursor"
 SESSION_VARIABLE = ""
@@ -22,7 +23,8 @@ KINDS = {
     "beforeSubmitPrompt": "prompt",
     "preToolUse": "before_tool",
     "postToolUse": "after_tools",
-    "afterAgentResponse": "stop",
+    "afterAgentResponse": "stop",  # after each reply, even in the middle of a turn
+    "stop": "stop",
     "preCompact": "start",  # nothing follows it, so it stands for the new window
 }
 _TOOL_NAMES = {"Shell": "Bash", "Task": "Agent", "StrReplace": "Edit", "Delete": "Edit"}
@@ -31,6 +33,7 @@ HEARING = Hearing(
     KINDS,
     defaults.heard_as(_TOOL_NAMES),
     reply_key="text",
+    odd_prompts=(TITLE,),  # our reason for going on with a turn
     sized_keys=("prompt", "text", "tool_output"),
 )
 
@@ -89,10 +92,14 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         prompt=text_at(payload, "prompt"),
         calls=[call] if tool else [],
         reply=text_at(payload, "text"),
+        notifications=(TITLE,),
+        is_finished=name == "stop" and text_at(payload, "status") == "completed",
     )
 
 
 def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:
+    if text and event_name == "stop":
+        return {"followup_message": text}
     if text and hold:
         return {"permission": "deny", "agent_message": text, "user_message": notice}
     return {"additional_context": text} if text else {}

@@ -13,10 +13,10 @@ from context_refresh.events import MAIN, Event, How, Origin
 from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall
+from context_refresh.parsers.additions import PATCH_HEADS
 from context_refresh.parsers.fields import list_at, read_json, text_at
 
 UNCAPPED = 400_000  # for a host that cuts nothing: the budget is then the only limit
-_PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _PATH_KEYS = ("file_path", "filePath", "path", "target_file")
 _FILE_TOOLS = ("Read", "Edit", "Write")
 
@@ -32,6 +32,8 @@ def event_of(
     context_tokens: int = 0,
     handovers: tuple[str, ...] = (),
     is_typed: bool = True,
+    is_finished: bool = True,
+    was_continued: bool = False,
 ) -> Event:
     """Return the event that a hook's word stands for.
 
@@ -51,7 +53,7 @@ def event_of(
         "before_tool": events.BeforeTool(origin, calls[0] if calls else ToolCall("", {})),
         "after_tools": events.AfterTools(origin, calls),
         "subagent_start": events.SubagentStart(origin, prompt),
-        "stop": events.Stop(origin, reply),
+        "stop": events.Stop(origin, reply, is_finished, was_continued),
         "before_compact": events.BeforeCompact(origin),
         "end": events.End(origin),
     }
@@ -92,8 +94,8 @@ def tool_call(name: str, given: dict[str, Any], call_id: str = "") -> ToolCall:
 
 def patch_call(patch: str, call_id: str = "") -> ToolCall:
     """Return the call for an `apply_patch` text."""
-    heads = [line for line in patch.split("\n") if line.startswith(_PATCH_HEADS)]
-    only_adds = bool(heads) and all(head.startswith(_PATCH_HEADS[0]) for head in heads)
+    heads = [line for line in patch.split("\n") if line.startswith(PATCH_HEADS)]
+    only_adds = bool(heads) and all(head.startswith(PATCH_HEADS[0]) for head in heads)
     paths = [head.partition(": ")[2].strip() for head in heads]
     name = "Write" if only_adds else "Edit"
     return ToolCall(name=name, input={"patch": patch}, id=call_id, paths=paths)

@@ -15,7 +15,7 @@ from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall, Traits
 from context_refresh.parsers.fields import list_at, number_at, object_at, read_json, text_at
-from context_refresh.text.mark import from_mark
+from context_refresh.text.mark import TITLE, from_mark
 
 NAME = "gemini"
 SESSION_VARIABLE = ""
@@ -59,7 +59,7 @@ HEARING = Hearing(
     KINDS,
     defaults.heard_as(_TOOL_NAMES),
     reply_key="prompt_response",
-    odd_prompts=(_OURS,),
+    odd_prompts=(_OURS, TITLE),
     bulk_rows=('{"$set"', '{"$patch"'),
     waking_marks=("<state_snapshot>", '"$rewindTo"', _ATTACHED),
     tail_mark='"invoke_agent"',
@@ -121,9 +121,11 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         origin,
         source=text_at(payload, "source"),
         prompt=prompt,
+        notifications=(TITLE,),
         is_typed=not (prompt and _is_feedback(prompt, payload)),
         calls=[call] if tool else [],
         reply=text_at(payload, "prompt_response"),
+        was_continued=payload.get("stop_hook_active") is True,
     )
 
 
@@ -261,6 +263,8 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
     if "<state_snapshot>" in texts[0] and not list_at(row, "displayContent"):
         return [Entry(EntryKind.COMPACTED), Entry(EntryKind.SUMMARY, texts[0])]
     entries = [Entry(EntryKind.PROMPT, typed)] if (typed := _typed(row, texts)) else []
+    if texts[0].startswith(TITLE):  # our reason for going on with a turn
+        return [Entry(EntryKind.INJECTED, texts[0])]
     for part in parts:
         if answer := object_at(part, "functionResponse"):
             entries += _result_entries(answer)

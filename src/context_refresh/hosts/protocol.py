@@ -22,6 +22,8 @@ class Hearing(NamedTuple):
     tool_key: str = "tool_name"
     input_key: str = "tool_input"
     batch_key: str = ""  # holds the calls, if the payload is not itself one
+    result_key: str = ""  # where a host has batches
+    outcomes: Mapping[str, Sequence[str]] = {}  # by sign, how such a result starts
     reply_key: str = "last_assistant_message"
     odd_prompts: Sequence[str] = ()  # how those start that are not just the user's words
     sized_keys: Sequence[str] = ()  # whose length stands for growth, where no sizes are reported
@@ -59,7 +61,10 @@ class Host(Protocol):
         """Translate a payload; None for an event we have no use for. `hint` is the hook's word."""
 
     def write_reply(self, event_name: str, text: str, notice: str, hold: bool) -> Output:
-        """Return the hook's output; empty if there is nothing that the host could use."""
+        """Return the hook's output; empty if there is nothing that the host could use.
+
+        A hold keeps a call from running, or a turn from ending.
+        """
 
     def write_task(self, payload: dict[str, Any], task: str, notice: str) -> Output:
         """Return the output that gives a subagent this task in place of its call's own."""

@@ -20,6 +20,7 @@ KINDS = {
     "PreToolUse": "before_tool",
     "PostToolUse": "after_tools",
     "SubagentStart": "subagent_start",
+    "Stop": "stop",
     "PreCompact": "start",  # nothing follows it, so it stands for the new window
 }
 _TOOL_NAMES = {
@@ -74,6 +75,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         source={"SessionStart": "startup", "PreCompact": "compact"}.get(name, ""),
         prompt=text_at(payload, "prompt"),
         calls=[_call(tool, object_at(payload, "tool_input"))] if tool else [],
+        was_continued=payload.get("stop_hook_active") is True,
     )
 
 
@@ -90,7 +92,10 @@ def _call(name: str, given: dict[str, Any]) -> ToolCall:
 
 def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:
     reply = claude.write_reply(event_name, text, notice, hold)
-    if text and hold:  # a denial's reason goes to the user, and only this to the model
+    if "decision" in reply:
+        verdict = {key: reply.pop(key) for key in ("decision", "reason")}
+        reply["hookSpecificOutput"] = {"hookEventName": event_name, **verdict}
+    elif text and hold:  # a denial's reason goes to the user, and only this to the model
         reply["hookSpecificOutput"].update(
             permissionDecisionReason="Held once for the project's rules.", additionalContext=text
         )

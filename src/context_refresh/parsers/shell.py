@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from context_refresh.parsers.file_changes import changed_by
 from context_refresh.parsers.globs import wildcard
+from context_refresh.parsers.runners import is_one_of, layers, program_in, skip_options, unwrapped
 from context_refresh.parsers.shell_syntax import Command, parse
 
 Parser = Callable[[str, tuple[int, ...]], list[Command]]
@@ -23,20 +24,6 @@ _MAX_SHELLS_IN_SHELLS = 4
 _MAX_INNER_TEXT = 50_000  # each inner shell has its own limit of steps, so past this none is read
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
-# Programs that run another, and their options that take the next word as a value.
-_WRAPPERS = {
-    "builtin": "",
-    "command": "",
-    "env": "-u -C --unset --chdir",
-    "exec": "-a",
-    "nice": "-n --adjustment",
-    "nohup": "",
-    "stdbuf": "-i -o -e",
-    "sudo": "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir",
-    "time": "-f -o --format --output",
-    "timeout": "-k -s --kill-after --signal",
-    "xargs": "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs",
-}
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
 _NAME_NO_FILES = ("echo", "printf", "export", "unset", "set", "alias", "tr", "read", "which")
 # Programs whose first operand is a script or a pattern, unless -e or -f gives that.
@@ -63,19 +50,20 @@ class _Folder(NamedTuple):
     is_known: bool = True  # it is not after `cd $DIR`
 
 
-class CommandLine:
-    """A line that is read once, for any number of patterns."""
+class Step:
+    """One command of a line, in each form that a pattern may match."""
 
-    def __init__(self, line: str, is_powershell: bool = False) -> None:
-        self._whole = line.strip()[:_MAX_COMPARED]
-        self._is_powershell = is_powershell
-        self._commands = list(_read(line, is_powershell))
+    def __init__(self, command: Command) -> None:
+        self.text = command.text  # as written; "" if that is not known
+        self.folder: str | None = ""  # from where the line starts; None if it can't be known
         self._as_written: list[str] = []
         self._with_lower_program: list[str] = []
         self._all_lower: list[str] = []
-        for command in self._commands[:_MAX_COMMANDS]:
-            if words := _as_run(command):
-                self._note(command, " ".join(["", *words[1:]])[:_MAX_COMPARED])
+        for words in layers(command.wrapped):
+            layer = Command(command.scope, command.is_powershell)
+            layer.words = words
+            if as_run := _as_run(layer):
+                self._note(layer, " ".join(["", *as_run[1:]])[:_MAX_COMPARED])
 
     def _note(self, command: Command, arguments: str) -> None:
         if not command.is_powershell:
@@ -90,19 +78,36 @@ class CommandLine:
             self._as_written += lines
             self._with_lower_program += lines
 
-    def runs(self, pattern: str) -> bool:
-        """Tell whether one of its commands matches a pattern such as `git commit*`."""
-        if "|" in pattern or ">" in pattern:  # these are gone from the split commands
-            if self._is_powershell:
-                return wildcard(pattern.lower(), self._whole.lower())
-            return wildcard(pattern, self._whole)
+    def matches(self, pattern: str) -> bool:
+        if any(wildcard(pattern, line) for line in self._as_written):
+            return True
         program, space, arguments = pattern.partition(" ")
         trials = (
-            (pattern, self._as_written),
             (program.lower() + space + arguments, self._with_lower_program),
             (pattern.lower(), self._all_lower),
         )
         return any(wildcard(wanted, line) for wanted, lines in trials for line in lines)
+
+
+class CommandLine:
+    """A line that is read once, for any number of patterns."""
+
+    def __init__(self, line: str, is_powershell: bool = False) -> None:
+        self._whole = line.strip()[:_MAX_COMPARED]
+        self._is_powershell = is_powershell
+        found = list(_read(line, is_powershell))
+        self.is_whole = len(found) <= _MAX_COMMANDS and not any(it.is_cut for it in found)
+        self.steps = [Step(command) for command in found[:_MAX_COMMANDS]]
+        for step, (command, folder) in zip(self.steps, _located(found)):
+            place = _git_call(command.words, folder)[2] if _program_of(command) == "git" else folder
+            step.folder = place.path if place.is_known else None
+
+    def places(self, pattern: str) -> list[int]:
+        """Return the numbers of the steps that match a pattern such as `git commit*`."""
+        if "|" in pattern or ">" in pattern:  # these are gone from the split commands
+            fold = str.lower if self._is_powershell else str
+            return [0] if self.steps and wildcard(fold(pattern), fold(self._whole)) else []
+        return [number for number, step in enumerate(self.steps) if step.matches(pattern)]
 
 
 def commands(line: str, is_powershell: bool = False) -> list[list[str]]:
@@ -112,13 +117,13 @@ def commands(line: str, is_powershell: bool = False) -> list[list[str]]:
 
 def paths(line: str, is_powershell: bool = False) -> list[str]:
     """Return the words that may name files, each once, as seen from where the line starts."""
-    located = _located(line, is_powershell)
+    located = _located(_read(line, is_powershell))
     return _distinct(path for command, folder in located for path in _named(command, folder))
 
 
 def changed_paths(line: str, is_powershell: bool = False) -> list[str]:
     """Return the paths that the line would write, move or delete, in the form of `paths`."""
-    located = _located(line, is_powershell)
+    located = _located(_read(line, is_powershell))
     return _distinct(path for command, folder in located for path in _changed(command, folder))
 
 
@@ -132,10 +137,10 @@ def _distinct(candidates: Iterable[str]) -> list[str]:
     return list(found)
 
 
-def _located(line: str, is_powershell: bool) -> Iterator[tuple[Command, _Folder]]:
+def _located(found: Iterable[Command]) -> Iterator[tuple[Command, _Folder]]:
     """Yield each command in POSIX terms, with the folder that it runs in."""
     folders: list[tuple[tuple[int, ...], _Folder]] = [((), _Folder())]
-    for command in _read(line, is_powershell):
+    for command in found:
         if _script_of(command):
             command.words = []
         if command.is_powershell:
@@ -167,7 +172,7 @@ def _unwrapped(
     """Yield the commands without their wrappers, and those of `sh -c` in its place."""
     room = _MAX_INNER_TEXT if shells < _MAX_SHELLS_IN_SHELLS else 0
     for number, command in enumerate(parser(line, scope)):
-        command.words = command.words[_program_index(command.words) :]
+        command.wrapped, command.words = command.words, unwrapped(command.words)
         script = _script_of(command) if room > 0 else None
         if script is not None:
             room -= len(script[0])
@@ -180,7 +185,8 @@ def _unwrapped(
 def _script_of(command: Command) -> tuple[str, Parser] | None:
     """Return the text that the command hands to another shell, and that shell's parser."""
     program = _program_of(command)
-    script = _script([program, *command.words[1:]])
+    *_, innermost = [], *layers([program, *command.words[1:]])
+    script = _script(innermost)
     if script is not None:
         return script, parse
     if command.words and (command.is_powershell or program.lower() in _WINDOWS_SHELLS):
@@ -194,7 +200,7 @@ def _as_run(command: Command) -> list[str]:
     program, words = _program_of(command), command.words
     if not program or (program in ("for", "select") and not command.is_powershell):
         return []
-    arguments = words[_skip_options(words, 1, _GIT_OPTIONS) if program == "git" else 1 :]
+    arguments = words[skip_options(words, 1, _GIT_OPTIONS) if program == "git" else 1 :]
     if command.is_powershell:
         from context_refresh.parsers.powershell_syntax import COMMA
 
@@ -207,50 +213,15 @@ def _program_of(command: Command) -> str:
         from context_refresh.parsers import powershell
 
         return powershell.program(command.words[0])
-    return _program(command.words)
-
-
-def _program(words: list[str]) -> str:
-    return words[0].rpartition("/")[2].removesuffix(".exe") if words else ""
-
-
-def _program_index(words: list[str]) -> int:
-    index = 0
-    while index < len(words):
-        name, equals, _ = words[index].partition("=")
-        program = _program([words[index]])
-        if (equals and name.removesuffix("+").isidentifier()) or words[index] in ("{", "!"):
-            index += 1
-        elif program == "command" and words[index + 1 : index + 2] in (["-v"], ["-V"]):
-            break  # only looks the program up
-        elif program in _WRAPPERS:
-            start = _skip_options(words, index + 1, _WRAPPERS[program]) + (program == "timeout")
-            if start >= len(words):
-                break
-            index = start
-        else:
-            break
-    return index
-
-
-def _skip_options(words: list[str], index: int, with_value: str) -> int:
-    options = with_value.split()
-    while index < len(words) and words[index].startswith("-"):
-        index += 2 if _is_one_of(words[index], options) else 1
-    return index
-
-
-def _is_one_of(word: str, options: list[str]) -> bool:
-    """Say whether the word is one of the options, or short ones that end in one, as `-am` does."""
-    return word in options or (len(word) <= 5 and word[1:].isalpha() and "-" + word[-1] in options)
+    return program_in(command.words)
 
 
 def _script(words: list[str]) -> str | None:
-    program = _program(words)
+    program = program_in(words)
     if program == "eval":
         return " ".join(words[1:])
     if program in _SHELLS:
-        index = _skip_options(words, 1, "-o -O --rcfile")
+        index = skip_options(words, 1, "-o -O --rcfile")
         if index < len(words) and any(w[1:].isalpha() and "c" in w for w in words[1:index]):
             return words[index]
     return None
@@ -288,7 +259,7 @@ def _changed(command: Command, folder: _Folder) -> Iterator[str]:
 
 def _git_call(words: list[str], folder: _Folder) -> tuple[str, int, _Folder]:
     """Return git's subcommand, the index of its first argument, and the folder that it works in."""
-    start = _skip_options(words, 1, _GIT_OPTIONS) + 1
+    start = skip_options(words, 1, _GIT_OPTIONS) + 1
     for option, value in zip(words, words[1:start]):
         if option == "-C":
             folder = _enter(folder, ["cd", value])
@@ -308,10 +279,10 @@ def _operands(program: str, arguments: list[str]) -> list[str]:
         elif word in ("-exec", "-execdir"):  # the rest is another program's
             break
         elif word.startswith("-"):
-            if _is_one_of(word, text_options):
+            if is_one_of(word, text_options):
                 next(words, "")
             if program != "jq" and (
-                _is_one_of(word, ["-e", "-f"])
+                is_one_of(word, ["-e", "-f"])
                 or word.partition("=")[0] in ("--regexp", "--expression", "--file", "--files")
             ):
                 script_first = False
@@ -322,7 +293,7 @@ def _operands(program: str, arguments: list[str]) -> list[str]:
 
 def _enter(folder: _Folder, words: list[str]) -> _Folder:
     """Return the folder after a `cd`; one that can't be known has the path of the line's start."""
-    target = "".join(words[_skip_options(words, 1, "") :][:1]) if words[1:] else "~"
+    target = "".join(words[skip_options(words, 1, "") :][:1]) if words[1:] else "~"
     entered = _join(folder.path, target)
     if not _may_be_path(target) or len(entered) > _MAX_PATH_LENGTH:
         return _Folder(is_known=False)

@@ -17,10 +17,13 @@ _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 class Command:
     """Unquoted words, the files redirected to or from, and the subshells around them."""
 
-    __slots__ = ("files", "is_powershell", "outputs", "scope", "words")
+    __slots__ = ("files", "is_cut", "is_powershell", "outputs", "scope", "text", "words", "wrapped")
 
     def __init__(self, scope: tuple[int, ...], is_powershell: bool = False) -> None:
         self.words: list[str] = []
+        self.wrapped: list[str] = []  # the words with their wrappers, once those are taken off
+        self.text = ""
+        self.is_cut = False  # a quote in it is never closed, or the rest of the line is not read
         self.files: list[str] = []
         self.outputs: list[str] = []  # those of the files that are written to
         self.scope = scope
@@ -31,16 +34,19 @@ def parse(line: str, scope: tuple[int, ...] = ()) -> list[Command]:
     """Return the simple commands in the order in which they start; broken syntax is let pass."""
     scanner = _Scanner(line)
     scanner.read_list("", scope)
+    for command in scanner.found[-1:]:
+        command.is_cut = scanner.is_cut
     return scanner.found
 
 
 class _Scanner:
-    __slots__ = ("found", "heredocs", "marks", "position", "steps", "text")
+    __slots__ = ("found", "heredocs", "is_cut", "marks", "position", "steps", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.marks = text.translate(_MARK_SPECIALS) + ";"  # one find() reaches the next special
         self.position = self.steps = 0
+        self.is_cut = False
         self.heredocs: list[tuple[str, bool]] = []
         self.found: list[Command] = []
 
@@ -49,7 +55,8 @@ class _Scanner:
         text = self.text
         in_pattern = False  # between `case x in` or `;;` and the next `)`
         while self.position < len(text):
-            command = self._read_command(closer, scope)
+            start, command = self.position, self._read_command(closer, scope)
+            command.text = text[start : self.position]
             words = command.words
             if words[:1] in (["case"], ["esac"]):
                 in_pattern = words[0] == "case" and words[-1] != "esac"
@@ -139,6 +146,7 @@ class _Scanner:
                 quoted = not quoted
             else:
                 pieces.append(self._read_special(character, quoted, scope))
+        self.is_cut |= quoted
         return "".join(pieces)
 
     def _read_special(self, character: str, quoted: bool, scope: tuple[int, ...]) -> str:
@@ -159,6 +167,7 @@ class _Scanner:
                 return f"${inside}}}"
         if character == "'" and not quoted:
             self.position = self._find("'", start) + 1
+            self.is_cut |= self.position > len(self.text)
             return self.text[start : self.position - 1]
         if character == "$" and following == "'" and not quoted:
             return self._read_escaped_string()
@@ -213,7 +222,7 @@ class _Scanner:
     def _goes_on(self) -> bool:
         self.steps += 1
         if self.steps > MAX_STEPS:
-            self.position = len(self.text)
+            self.position, self.is_cut = len(self.text), True
         return self.position < len(self.text)
 
     def _find(self, character: str, start: int) -> int:

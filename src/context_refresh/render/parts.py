@@ -25,11 +25,19 @@ HOLD = (
     "This call has not run. It was paused once so that you see the rules below first; nothing is"
     " wrong with it. Read them, then run the call again, adjusted if they ask for that."
 )
+BREACH = (
+    "This call has not run. It was paused once because it seems to break a rule below. Keep the"
+    " rule, then go on. If the rule does not apply here, or the user has waived it, you may repeat"
+    " the call next, and it will run."
+)
+UNFINISHED = (
+    "A rule below seems not to have been kept yet. Keep it before you finish. If it does not apply"
+    " here, or the user has waived it, you may finish as you are: this is said once in a turn."
+)
 SAME_BATCH = (
     "This call has not run either: the rules shown for another call of this batch apply to it too."
     " Run it again once you have read them."
 )
-TITLE = "[Context refresh"  # opens all but a periodic or a manual refresh
 ROOM_FOR_HEADING = 700
 
 

@@ -110,8 +110,8 @@ def _by_kind(wanted: Iterable[Alarm]) -> dict[str, list[Any]]:
         limits = alarm._asdict()
         counts = {name: limits[name] for name in _COUNTS if limits[name] is not None}
         for word in [word for word in rings if _KINDS[word] in (alarm.on or _KINDS.values())]:
-            if counts or alarm.signs or alarm.said:
-                rings[word].append([counts, alarm.signs, alarm.said])
+            if counts or alarm.signs or alarm.said or alarm.written:
+                rings[word].append([counts, alarm.signs, alarm.said, alarm.written])
             else:
                 del rings[word]
     return rings

@@ -96,5 +96,6 @@ class Engine:
             return self.traits.parts
         catalog = facts.catalog
         items = [i for i in catalog.items if not i.same_as and i.activation is not Activation.RECAP]
+        items = [item for item in items if not item.check]  # no prompt sends one
         needed = most_parts(items, facts.settings, self.traits, catalog.spare_tokens)
         return max(self.conversation.ledger.prompt_hooks, needed)

@@ -1,11 +1,13 @@
 """Gathering an event's facts: the catalog, the transcript's news, paths, the sources' answers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Optional
 
 from context_refresh.core import conditions, copies, receipts, windows
+from context_refresh.core.deeds import Deed
 from context_refresh.core.facts import Catalog, Facts, items_for
-from context_refresh.core.ledger import Ledger, Loaded, Window
+from context_refresh.core.ledger import Agent, Ledger, Loaded, Window
 from context_refresh.core.request import read_request
 from context_refresh.core.step import forecast
 from context_refresh.disk import bare, pathnames
@@ -14,6 +16,7 @@ from context_refresh.events import (
     CHECKPOINTS,
     MAIN,
     STEPS,
+    AfterTools,
     BeforeTool,
     Event,
     How,
@@ -25,7 +28,7 @@ from context_refresh.events import (
     is_fresh_start,
 )
 from context_refresh.hosts.transcript import Transcript
-from context_refresh.model import FILE_EDITS, Problem, ToolCall, Traits
+from context_refresh.model import FILE_EDITS, Item, Problem, ToolCall, Traits
 from context_refresh.runtime import host_loading, locating, news, tasks
 from context_refresh.runtime.scanner import Scanner
 from context_refresh.sources.protocol import Moment, Site
@@ -107,6 +110,8 @@ def _loaded_after(facts: Facts, ledger: Ledger, scanner: Scanner) -> Loaded:
 def _limits(event: Event, traits: Traits) -> Traits:
     if isinstance(event, BeforeTool):
         return traits._replace(part_size=traits.hold_size, parts=1)
+    if isinstance(event, Stop):
+        return traits._replace(part_size=min(traits.hold_size, traits.part_size), parts=1)
     if isinstance(event, Task) and event.is_ahead:
         traits = traits._replace(parts=1)
     return traits._replace(part_size=event.origin.room or traits.part_size)
@@ -143,8 +148,9 @@ def _with_words(facts: Facts, ledger: Ledger, scanner: Scanner) -> Facts:
 def _with_catalog(facts: Facts, catalog: Catalog, ledger: Ledger, scanner: Scanner) -> Facts:
     event, agent, settings = facts.event, ledger.agent(facts.event), facts.settings
     items = items_for(agent.id, event.origin.agent_type or agent.type, catalog.items, settings)
+    deeds = _deeds(facts, items.values(), agent)
     if isinstance(event, BeforeTool):
-        met = conditions.guarding(items.values(), settings, event.call, facts.paths)
+        met = conditions.guarding(items.values(), settings, deeds, facts.paths)
     else:
         text = event.text if isinstance(event, Prompt) else facts.task
         met = conditions.met_by(items.values(), facts.paths, text)
@@ -154,7 +160,16 @@ def _with_catalog(facts: Facts, catalog: Catalog, ledger: Ledger, scanner: Scann
     still_true = scanner.still_true(known - items.keys())
     attached = host_loading.attached(facts.news.entries, items.values(), scanner.site)
     facts = replace(facts, catalog=catalog, items=items, met=met, still_true=still_true)
-    return replace(facts, attached=attached, written=_written(facts, scanner.site))
+    return replace(facts, attached=attached, deeds=deeds, written=_written(facts, scanner.site))
+
+
+def _deeds(facts: Facts, items: Iterable[Item], agent: Agent) -> list[Deed]:
+    event = facts.event
+    if isinstance(event, (BeforeTool, AfterTools)) and any(it.before or it.check for it in items):
+        locator = locating.Locator(facts.catalog.project, event.origin.cwd, agent.cwd)
+        calls = [event.call] if isinstance(event, BeforeTool) else event.calls
+        return [locator.deed_of(call) for call in calls]
+    return []
 
 
 def _written(facts: Facts, site: Site) -> dict[str, list[ToolCall]]:

@@ -20,7 +20,8 @@ def update(conversation: Conversation, outcome: Outcome, traits: Traits) -> bool
     ledger, folder, facts = conversation.ledger, conversation.folder, outcome.facts
     is_restricted = facts.settings.mode == "restricted-edit"
     has_worktrees = len(ledger.folders) > 1  # each has rules of its own
-    is_guarded = is_restricted or has_worktrees or any(item.before for item in facts.catalog.items)
+    has_guards = any(item.before or item.check for item in facts.catalog.items)
+    is_guarded = is_restricted or has_worktrees or has_guards
     _set_idle(idle_marker(folder, "before_tool", "guard"), not is_guarded)
 
     left = ledger.agent(facts.event).outbox.parts_left()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Optional
 
 from context_refresh.config.project import find_project
+from context_refresh.core.deeds import Deed
 from context_refresh.core.facts import Catalog, Paths
 from context_refresh.core.ledger import Ledger
 from context_refresh.disk import bare, pathnames, spelling
@@ -49,6 +50,14 @@ class Locator:
         calls = [c for c in event.calls if not c.failed] if isinstance(event, AfterTools) else []
         seen = self._touched_by(call for call in calls if call.loads_instructions)
         return Paths(here, self._touched_by(calls), (), seen, self._named_in(text))
+
+    def deed_of(self, call: ToolCall) -> Deed:
+        paths = zip(call.paths[:MOST_PATHS], self._files_of(call))
+        files = {written: file for written, path in paths for file in self._in_project([path])}
+        return Deed(call, files, self._is_in_project)
+
+    def _is_in_project(self, folder: str) -> bool:
+        return self._relative(pathnames.from_home(f"{folder or '.'}/", self.cwd)) is not None
 
     def _touched_by(self, calls: Iterable[ToolCall]) -> list[str]:
         paths: list[str] = []

@@ -12,8 +12,8 @@ from context_refresh.core.ledger import Agent
 from context_refresh.events import BeforeTool, Event, SubagentStart, Task
 from context_refresh.model import EntryKind, Traits
 from context_refresh.parsers.fields import text_at
-from context_refresh.render.parts import TITLE
 from context_refresh.store.conversation import Conversation
+from context_refresh.text.mark import TITLE
 from context_refresh.text.strings import version_of
 
 _GAP = "\n\n"

@@ -1,5 +1,6 @@
 """Every source of items. They are asked in this order."""
 
+from context_refresh.sources.checks.source import Checks
 from context_refresh.sources.knowledge.source import Knowledge
 from context_refresh.sources.memory.source import WorkingMemory
 from context_refresh.sources.protocol import Source
@@ -10,6 +11,7 @@ from context_refresh.sources.skills import Skills
 SOURCES: tuple[type[Source], ...] = (
     RuleFiles,
     Skills,
+    Checks,
     Knowledge,
     WorkingMemory,
     Reports,

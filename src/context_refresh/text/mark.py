@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 MARK = "context-refresh delivery "
+TITLE = "[Context refresh"  # opens all but a periodic or a manual refresh
 
 
 def delivery_mark(number: int, part: int) -> str:

@@ -3,6 +3,7 @@
 from context_refresh.core.triggers import (
     before_tool,
     change,
+    check,
     interval,
     moment,
     opening,
@@ -31,5 +32,6 @@ TRIGGERS = (
     scope_change.TRIGGER,
     task_transition.TRIGGER,
     moment.TRIGGER,
+    check.TRIGGER,
     before_tool.TRIGGER,
 )

@@ -1,28 +1,53 @@
-"""The agent has written a phrase that a rule's `watch` header names."""
+"""The agent has written a phrase that a rule's `watch` header names: in a reply, a command or a
+file."""
 
 from collections.abc import Iterator
 
-from context_refresh.core.alarm import Alarm
+from context_refresh.core.alarm import Alarm, pieces_of
 from context_refresh.core.due import Due
 from context_refresh.core.facts import Facts
-from context_refresh.core.ledger import Ledger
+from context_refresh.core.ledger import Agent, Ledger
 from context_refresh.core.trigger import Trigger
+from context_refresh.core.triggers.before_tool import is_fresh
+from context_refresh.events import AfterTools
+from context_refresh.model import FILE_EDITS, Item
+from context_refresh.parsers.additions import added_lines
+from context_refresh.parsers.fields import text_at
 from context_refresh.parsers.globs import wildcard
 from context_refresh.text.words import ends_of, words
+
+_NAME = "conflict"
 
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     watching = [item for item in facts.items.values() if item.watch]
     said = _folded(ends_of("\n".join(facts.said))) if watching else ""
+    written = _folded(ends_of("\n".join(_in_calls(facts)))) if watching else ""
     for item in watching:
-        if phrase := next((phrase for phrase in item.watch if _has(said, _folded(phrase))), ""):
-            yield Due("conflict", f'the agent wrote "{phrase[:60]}"', [item.name], uncut=True)
+        is_exempt = item.name in facts.written or _was_just_told(item, ledger.agent(facts.event))
+        text = said if is_exempt else f"{said}\n{written}"
+        if phrase := next((phrase for phrase in item.watch if _has(text, _folded(phrase))), ""):
+            yield Due(_NAME, f'the agent wrote "{phrase[:60]}"', [item.name], uncut=True)
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
     for item in facts.items.values():
         for phrase in item.watch:
             yield Alarm(said=tuple(words(phrase)) or (" ",))  # any reply has that
+            yield Alarm(on=(AfterTools,), written=pieces_of(phrase))
+
+
+def _in_calls(facts: Facts) -> Iterator[str]:
+    for call in facts.calls:
+        if call.name == "Bash":
+            yield text_at(call.input, "command")
+        elif call.name in FILE_EDITS:
+            yield from (line for _, line in added_lines(call.input))
+
+
+def _was_just_told(item: Item, agent: Agent) -> bool:
+    """Twenty edits in a row need not bring twenty copies."""
+    return is_fresh(item, agent) and agent.copies[item.name].trigger == _NAME
 
 
 def _folded(text: str) -> str:

@@ -147,7 +147,7 @@ def _activation(header: dict[str, object], dialect: Dialect, is_scoped: bool) ->
 def _entries(header: dict[str, object], key: str) -> list[str]:
     value = header.get(key)
     if isinstance(value, str) and key not in PATH_KEYS:
-        value = _split_at_commas(value)
+        value = split_at_commas(value)
     listed = value if isinstance(value, list) else [value]
     if any(isinstance(entry, (dict, list)) for entry in listed):
         raise ValueError(f"{key} is not a list of strings")
@@ -157,7 +157,7 @@ def _entries(header: dict[str, object], key: str) -> list[str]:
     return entries
 
 
-def _split_at_commas(text: str) -> list[str]:
+def split_at_commas(text: str) -> list[str]:
     """Split a list written on one line, leaving the commas inside brackets alone."""
     entries: list[str] = []
     depth = 0

@@ -1,0 +1,122 @@
+"""Writes how the conversation's checks stand.
+
+A call is entered when it is asked for, since the next call of its batch may be judged before it
+has a result. If it then turns out not to have run, that is taken back.
+"""
+
+from context_refresh.core.facts import Facts
+from context_refresh.core.judging import RETRY_WITHIN, Finding, Judge, Ruling
+from context_refresh.core.ledger import Agent, Debt, Ledger, Score, Unconfirmed
+from context_refresh.events import AfterTools, BeforeTool, Prompt, Stop
+from context_refresh.model import Check, Item
+
+TRIGGER = "check"
+
+
+def in_force(facts: Facts) -> list[Item]:
+    items = (item for item in facts.items.values() if item.check)
+    return [item for item in items if facts.settings.allows(TRIGGER, item.users_own)]
+
+
+def judge_for(facts: Facts, ledger: Ledger) -> Judge:
+    checks = [_as_seen(item.check, item, facts) for item in in_force(facts) if item.check]
+    agent, worktree = ledger.agent(facts.event), facts.catalog.project.root
+    return Judge(checks, ledger.checking.debts, worktree, agent.id, agent.clocks.calls)
+
+
+def _as_seen(check: Check, item: Item, facts: Facts) -> Check:
+    """A subagent that we don't follow may have taken the step."""
+    if check.is_ban or facts.settings.allows("subagent", item.users_own):
+        return check
+    compiled = (*check.require.compiled, "agent()")
+    return check._replace(require=check.require._replace(compiled=compiled))
+
+
+def ruling_on(facts: Facts, ledger: Ledger) -> Ruling:
+    event, judge = facts.event, judge_for(facts, ledger)
+    if isinstance(event, BeforeTool) and facts.deeds:
+        return judge.on_call(facts.deeds[0])
+    if isinstance(event, Stop) and event.is_finished and facts.is_main:
+        return judge.on_stop(event.was_continued or ledger.checking.is_continued)
+    return Ruling((), {})
+
+
+def names_of(ruling: Ruling, finding: Finding, facts: Facts) -> list[str]:
+    """Return the items whose checks have this finding."""
+    found = {verdict.check.name for verdict in ruling.verdicts if verdict.finding is finding}
+    return [item.name for item in in_force(facts) if item.path in found]
+
+
+def note_ruling(ledger: Ledger, facts: Facts, ruling: Ruling, is_held: bool) -> None:
+    event, judge = facts.event, judge_for(facts, ledger)
+    if isinstance(event, Stop) and event.is_finished and facts.is_main:
+        ledger.checking.is_continued = is_held
+    for check, finding, _ in ruling.verdicts:
+        score = ledger.checking.scores.get(check.name, Score())
+        if finding is Finding.BREACH:
+            ledger.checking.scores[check.name] = score._replace(holds=score.holds + 1)
+        elif finding is Finding.OVERRIDDEN and not is_held:
+            ledger.checking.scores[check.name] = score._replace(overridden=score.overridden + 1)
+        elif finding is Finding.KEPT and not (is_held or check.is_ban):  # the door lets those by
+            ledger.checking.scores[check.name] = score._replace(kept=score.kept + 1)
+    if is_held:
+        judge.hold(ruling, judge.now + (0 if facts.traits.batches else RETRY_WITHIN))
+    elif isinstance(event, BeforeTool):
+        _note_asked(ledger.agent(event), judge, ruling, facts.traits.batches)
+    else:
+        judge.let_run(ruling)
+
+
+def _note_asked(agent: Agent, judge: Judge, ruling: Ruling, batches: bool) -> None:
+    """A host with no batches says nothing of a refused edit, so there an edit waits for its end."""
+    changed = {key: debt for key, debt in ruling.debts.items() if batches or not debt.cause}
+    if changed:
+        asked = agent.unconfirmed if agent.unconfirmed.calls == judge.now else Unconfirmed()
+        earlier = {key: judge.debts[key] for key in changed if key in judge.debts}
+        earlier = {key: debt for key, debt in earlier.items() if key not in asked.causes}
+        causes = {**asked.causes, **{key: debt.cause for key, debt in changed.items()}}
+        agent.unconfirmed = Unconfirmed(judge.now, {**asked.earlier, **earlier}, causes)
+        judge.debts.update(changed)
+
+
+def observe(ledger: Ledger, facts: Facts) -> None:
+    event, agent, judge = facts.event, ledger.agent(facts.event), judge_for(facts, ledger)
+    if isinstance(event, AfterTools):
+        _note_batch(agent, judge, facts, judge.now - len(event.calls))
+    elif isinstance(event, Prompt):
+        _take_back(agent, judge, judge.now)  # the user has broken the batch off
+        if ledger.checking.is_continued:
+            judge.let_run(judge.on_stop(was_continued=True))
+            ledger.checking.is_continued = False
+    elif isinstance(event, Stop):
+        agent.unconfirmed = Unconfirmed()
+
+
+def _note_batch(agent: Agent, judge: Judge, facts: Facts, began: int) -> None:
+    """Go through the calls that ran. Doing so again for those already entered changes nothing."""
+    has_failures = any(deed.call.failed or deed.call.has_erred for deed in facts.deeds)
+    taken_back = _take_back(agent, judge, began) if has_failures else set()
+    # What came before a subagent is older than what that did.
+    starts = [place for place, deed in enumerate(facts.deeds) if deed.call.name == "Agent"]
+    for place, deed in enumerate(facts.deeds):
+        if not deed.call.failed:
+            is_new = place >= max(starts, default=0)
+            debts = judge.on_call(deed).debts.items()
+            judge.debts.update((key, it) for key, it in debts if is_new or key in taken_back)
+    for key, debt in judge.debts.items() if agent.holds.calls and facts.traits.batches else ():
+        if debt.waivers.get(agent.id, -1) >= began:  # however large the batch was
+            waivers = {**debt.waivers, agent.id: judge.now}
+            judge.debts[key] = debt._replace(waivers=waivers, is_open=False)
+
+
+def _take_back(agent: Agent, judge: Judge, began: int) -> set[str]:
+    """Return the debts that are as they were again. One that another agent has changed stays."""
+    asked, agent.unconfirmed = agent.unconfirmed, Unconfirmed()
+    causes = asked.causes if asked.calls == began else {}
+    keys = {
+        key for key, it in causes.items() if key in judge.debts and judge.debts[key].cause == it
+    }
+    for key in keys:
+        earlier = asked.earlier.get(key, Debt())
+        judge.debts[key] = earlier._replace(waivers={**earlier.waivers, **judge.debts[key].waivers})
+    return keys

@@ -1,0 +1,67 @@
+"""A tool call as tool patterns see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from context_refresh.model import ToolCall
+from context_refresh.parsers.fields import text_at
+from context_refresh.parsers.globs import covers, wildcard
+
+if TYPE_CHECKING:
+    from context_refresh.parsers.shell import CommandLine
+
+_LONGEST_COMPARED = 2000
+
+
+class Deed:
+    """A command line has a *place* for each of its commands, in order. Any other call has one."""
+
+    def __init__(
+        self, call: ToolCall, files: Mapping[str, str], is_in_project: Callable[[str], bool]
+    ) -> None:
+        """`is_in_project` takes a folder as `cd` would."""
+        self.call = call
+        self.files = files  # from each path as written to the same in the project, if it is there
+        self.line: CommandLine | None = None
+        self.elsewhere: Collection[int] = ()  # the places that may be outside the project
+        if call.name == "Bash":
+            from context_refresh.parsers import shell
+
+            self.line = shell.CommandLine(text_at(call.input, "command"), call.is_powershell)
+            folders = [step.folder for step in self.line.steps]
+            inside = {it for it in set(folders) if it is not None and is_in_project(it)}
+            self.elsewhere = {place for place, it in enumerate(folders) if it not in inside}
+
+    @property
+    def is_legible(self) -> bool:
+        return self.line is None or self.line.is_whole
+
+    def places(self, patterns: Sequence[str]) -> Collection[int]:
+        """Return the places that match."""
+        arguments = self._arguments(patterns)
+        if not arguments:
+            return ()
+        if self.line:
+            every = range(len(self.line.steps))
+            return {it for own in arguments for it in (self.line.places(own) if own else every)}
+        if "" in arguments:
+            return (0,)
+        if self.call.paths:
+            return (0,) if covers(arguments, self.files.values()) else ()
+        values = [it[:_LONGEST_COMPARED] for it in self.call.input.values() if isinstance(it, str)]
+        return (0,) if any(wildcard(own, it) for own in arguments for it in values) else ()
+
+    def matching_files(self, patterns: Sequence[str]) -> list[str]:
+        globs = self._arguments(patterns)
+        return [file for file in self.files.values() if covers(globs, [file])]
+
+    def _arguments(self, patterns: Sequence[str]) -> list[str]:
+        name, split = self.call.name.lower(), (it[:-1].partition("(") for it in patterns)
+        return [argument for tool, _, argument in split if is_of_tool(tool, name)]
+
+
+def is_of_tool(pattern: str, name: str) -> bool:
+    """Both are in lower case."""
+    return wildcard(pattern, name) or (pattern, name) == ("edit", "write")

@@ -1,0 +1,1 @@
+"""Checks: reading them, wording a hold, and drafting them from prose."""
