@@ -170,7 +170,7 @@ def check_powershell(text: str) -> None:
     assert len(set(paths)) == len(paths) <= shell.MAX_PATHS and all(paths)
     line = shell.CommandLine(text, is_powershell=True)
     assert all(shell.changed_paths(text, is_powershell=True))
-    assert line.runs("*") or not found
+    assert line.places("*") or not found
     if "\0" not in text and text != "--%":
         quoted = "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
         _same(shell.commands(f"echo {quoted}; ls", is_powershell=True), [["echo", text], ["ls"]])

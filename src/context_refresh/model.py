@@ -64,6 +64,7 @@ class Tier(NamedTuple):
 REPORT = Tier("report", place=90, has_files=False)
 
 
+CHECK_FILES = ("checks.yml", "checks.yaml")
 CHECK = Tier("check", "Checks:", place=5, has_files=False, lookup="`context-refresh checks list`")
 
 
@@ -207,6 +208,8 @@ class EntryKind(Word):
     PLAN = "plan"  # one that the user approved, handed over by the host as a prompt
     REFUSAL = "refusal"  # what the user typed on refusing a call
     ANSWER = "answer"  # the user's, to a question that a call named AskUserQuestion put
+    WOKEN = "woken"  # by a message that is not the user's
+    INTERRUPTED = "interrupted"  # so the turn has no end
     REPLY = "reply"
     CALL = "call"
     RESULT = "result"

@@ -20,6 +20,8 @@ from context_refresh.config.settings import KEYS
 from context_refresh.disk import bare, pathnames, places
 from context_refresh.disk.reader import Reader
 from context_refresh.model import Activation, Item, Problem, Project
+from context_refresh.reports.check_list import checks_in
+from context_refresh.sources.checks.drafts import drafts_for
 from context_refresh.sources.knowledge.library import Library
 from context_refresh.sources.knowledge.ranking import can_rank
 from context_refresh.sources.rules.tiers import PROJECT, USER
@@ -47,6 +49,7 @@ def doctor(folder: Path, as_json: bool) -> None:
         *_switched_off(surveyed, installed),
         *_settings_clashes(surveyed),
         *_not_included(surveyed),
+        *_checks_advice(surveyed),
     ]
     advice += [
         *_over_budget(surveyed),
@@ -63,7 +66,9 @@ def doctor(folder: Path, as_json: bool) -> None:
                 fix = "" if problem.fix == _NO_FIX else f"\n  Fix: {problem.fix}"
                 say(f"{mark} {problem.file}: {problem.message}{fix}")
         where = f" Installed in: {', '.join(installed)}." if installed else ""
-        checked = counted(len(surveyed.catalog.items), "item")
+        checks = len(checks_in(surveyed.catalog))
+        checked = counted(len(surveyed.catalog.items) - checks, "item")
+        checked += f" and {counted(checks, 'check')}" if checks else ""
         say(f"Checked {checked}: {counted(len(errors), 'problem')}, {len(advice)} advisory.{where}")
     if errors:
         raise SystemExit(1)
@@ -128,6 +133,19 @@ def _not_included(surveyed: Survey) -> Iterator[Problem]:
         wanted = ",".join([*surveyed.settings.include, name])
         message = f"{counted(len(files), f'{name} rule file')} not included"
         yield Problem(files[0], message, f"context-refresh config include {wanted}")
+
+
+def _checks_advice(surveyed: Survey) -> Iterator[Problem]:
+    catalog = surveyed.catalog
+    checks = checks_in(catalog)
+    if checks and not surveyed.settings.allows("check"):
+        message = "is false, so the project's checks hold nothing"
+        yield Problem(
+            "context.triggers.check", message, "context-refresh config triggers.check true"
+        )
+    if not checks and (drafts := drafts_for(catalog)):
+        message = f"lists {counted(len(drafts), 'command')} to run, and nothing checks that"
+        yield Problem(drafts[0].check.source, message, "context-refresh checks suggest")
 
 
 def _over_budget(surveyed: Survey) -> Iterator[Problem]:

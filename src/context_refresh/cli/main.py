@@ -18,6 +18,8 @@ COMMANDS = {
     "config": "config",
     "preview": "preview",
     "simulate": "simulate",
+    "audit": "audit",
+    "checks": "checks",
     "status": "reports",
     "stats": "reports",
     "statusline": "reports",

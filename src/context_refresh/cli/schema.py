@@ -1,13 +1,15 @@
-"""The config's JSON Schema. `python -m context_refresh.cli.schema` prints the published file."""
+"""The published JSON Schemas. `python -m context_refresh.cli.schema [checks]` prints one."""
 
 from __future__ import annotations
 
 import json
+import sys
 from typing import Any
 
 from context_refresh.config.keys import LARGEST, Key
 from context_refresh.config.load import Loaded
 from context_refresh.config.settings import KEYS
+from context_refresh.sources.checks import keys
 
 
 def schema_of(key: Key) -> dict[str, Any]:
@@ -46,5 +48,30 @@ def config_schema() -> dict[str, Any]:
     }
 
 
+def checks_schema() -> dict[str, Any]:
+    text = {"type": "string", "minLength": 1, "maxLength": keys.LONGEST_VALUE}
+    listed = {"type": "array", "items": text, "minItems": 1, "maxItems": keys.MOST_VALUES}
+    properties: dict[str, dict[str, Any]] = {
+        **{key: {"description": it, **text} for key, it in keys.TEXT_KEYS.items()},
+        **{key: {"description": it, "anyOf": [text, listed]} for key, it in keys.LIST_KEYS.items()},
+    }
+    properties["rule"]["maxLength"] = keys.LONGEST_RULE
+    needs = {key: [owner] for key, owner in keys.GOES_WITH.items()}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "context-refresh checks in .claude/checks.yml",
+        "type": "array",
+        "items": {
+            "type": "object",
+            "properties": properties,
+            "additionalProperties": False,
+            "required": ["name"],
+            "anyOf": [{"required": ["rule"]}, {"required": ["from"]}],
+            "oneOf": [{"required": ["require"]}, {"required": ["forbid"]}],
+            "dependentRequired": {"require": ["before"], **needs},
+        },
+    }
+
+
 if __name__ == "__main__":
-    print(json.dumps(config_schema(), indent=2))
+    print(json.dumps(checks_schema() if sys.argv[1:] == ["checks"] else config_schema(), indent=2))

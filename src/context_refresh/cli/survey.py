@@ -47,6 +47,13 @@ def survey(folder: Path, host: str = hosts.DEFAULT) -> Survey:
     return Survey(catalog, scanner.settings, adapter.traits())
 
 
+def enabled_survey(folder: Path) -> Survey:
+    surveyed = survey(folder)
+    if not surveyed.settings.enabled:
+        raise click.ClickException("context-refresh is off here: context.enabled is false.")
+    return surveyed
+
+
 def _subfolders_with(root: str, markers: Sequence[str]) -> list[str]:
     found = []
     for folder, below, _ in islice(os.walk(root), MAX_WALKED if markers else 0):

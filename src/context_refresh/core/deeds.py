@@ -38,14 +38,13 @@ class Deed:
     def is_legible(self) -> bool:
         return self.line is None or self.line.is_whole
 
-    def places(self, patterns: Sequence[str]) -> Collection[int]:
+    def places(self, patterns: Sequence[str], is_lenient: bool = False) -> Collection[int]:
         """Return the places that match."""
         arguments = self._arguments(patterns)
         if not arguments:
             return ()
         if self.line:
-            every = range(len(self.line.steps))
-            return {it for own in arguments for it in (self.line.places(own) if own else every)}
+            return {it for own in arguments for it in self.line.places(own or "*", is_lenient)}
         if "" in arguments:
             return (0,)
         if self.call.paths:

@@ -75,8 +75,8 @@ class Judge(NamedTuple):
         verdicts = [
             verdict
             for check in checks
-            if not was_continued or self.agent in self.debt(check).waivers
             for verdict in _at_moment(check, self.debt(check), was_continued)
+            if verdict.finding is not Finding.OVERRIDDEN or self.agent in self.debt(check).waivers
         ]
         return Ruling(verdicts, {self.key(check): _NO_DEBT for check in checks})
 
@@ -102,7 +102,8 @@ def _on_requirement(
 ) -> tuple[list[Verdict], Debt]:
     """Go through the call's commands in order, and return the debt as they leave it."""
     verdicts: list[Verdict] = []
-    paying, judged = deed.places(check.require.compiled), _surely(deed, check.before)
+    paying = deed.places(check.require.compiled, is_lenient=True)
+    judged = _surely(deed, check.before)
     owing = () if deed.call.has_erred else _surely(deed, check.after)
     for place in sorted({*paying, *judged, *owing}):
         if place in paying:

@@ -229,7 +229,7 @@ def _model_entries(row: dict[str, Any]) -> list[Entry]:
             entries.append(Entry(EntryKind.CALL, id=call.id, call=call))
         elif text_at(block, "type") == "text":
             entries.append(Entry(EntryKind.REPLY, text=text_at(block, "text")))
-    return entries
+    return [*entries, Entry(EntryKind.INTERRUPTED)] if row.get("isApiErrorMessage") else entries
 
 
 def _user_entries(row: dict[str, Any]) -> list[Entry]:
@@ -241,11 +241,15 @@ def _user_entries(row: dict[str, Any]) -> list[Entry]:
         return [Entry(EntryKind.SUMMARY, text=_text_of(message, "content"))]
     if "planContent" in row:  # its origin is not the user
         return speech.plan_entries(text_at(row, "planContent"), text_at(row, "planFeedback"))
-    if row.get("isMeta"):
-        text = _text_of(message, "content")
-        is_feedback = text.startswith("Stop hook feedback:")
-        return [Entry(EntryKind.INJECTED, text)] if is_feedback else loading.skill_entries(text)
-    return speech.prompt_entries(message, "content") if speech.is_typed(row) else []
+    text = _text_of(message, "content")
+    if text.startswith("[Request interrupted"):
+        return [Entry(EntryKind.INTERRUPTED)]
+    if row.get("isMeta") and text.startswith("Stop hook feedback:"):
+        return [Entry(EntryKind.INJECTED, text)]
+    if row.get("isMeta") and (skills := loading.skill_entries(text)):
+        return skills
+    typed = speech.prompt_entries(message, "content") if speech.is_typed(row) else []
+    return typed or [Entry(EntryKind.WOKEN)]
 
 
 def _result_entries(block: dict[str, Any], row: dict[str, Any]) -> list[Entry]:

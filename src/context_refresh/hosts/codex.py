@@ -120,6 +120,8 @@ def _call(name: str, given: dict[str, Any], call_id: str) -> ToolCall:
         return defaults.patch_call(text_at(given, "command") or text_at(given, "input"), call_id)
     if name in ("exec_command", "shell_command"):
         given = {"command": text_at(given, "cmd") or text_at(given, "command")}
+        if re.match(r"\s*apply_patch\s*<<", given["command"]):  # the host runs no shell for it
+            return defaults.patch_call(given["command"], call_id)
     elif name == "spawn_agent":
         kind = text_at(given, "agent_type") or "default"
         given = {"prompt": text_at(given, "message"), "subagent_type": kind}
@@ -138,6 +140,8 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
         return _item_entries(item)
     if text_at(item, "item", "type") == "UserMessage":  # the user's role also has the host's text
         return _prompt(_text_of(item["item"], "content"))
+    if item.get("type") == "turn_aborted":
+        return [Entry(EntryKind.INTERRUPTED)]
     if item.get("type") == "user_message":
         return _prompt(text_at(item, "message"))
     response = str(number_at(item, "info", "total_token_usage", "total_tokens"))

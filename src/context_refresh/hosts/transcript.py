@@ -22,9 +22,11 @@ _FURTHEST_BACK = 64 * 1024 * 1024
 class Transcript:
     """A transcript that can't be read has no size and no entries."""
 
-    def __init__(self, host: Host, path: str) -> None:
+    def __init__(self, host: Host, path: str, is_past: bool = False) -> None:
+        """Of a past one, the last row counts with no line end, and rewinds are not looked for."""
         self.host = host
         self.path = path
+        self._is_past = is_past
         self._bulk = tuple(start.encode() for start in host.HEARING.bulk_rows)
         self.offset = 0  # after the last whole row read
 
@@ -61,7 +63,7 @@ class Transcript:
         if line.endswith(b"\n"):
             return line if is_wanted else b""
         if len(line) < LONGEST_ROW:
-            return None
+            return line if self._is_past and is_wanted else None
         rest = _pieces_of_row(file)
         line = shortened(chain([line], rest)) if is_wanted else b""
         for _ in rest:
@@ -77,13 +79,13 @@ class Transcript:
         entries = self.host.read_row(row)
         if entries:
             entries = self.host.revise(entries, Nearby(self.path, start, self.offset))
-        parent = self.host.branch_point(row)
+        parent = None if self._is_past else self.host.branch_point(row)
         if parent is not None and start:
             back_to = self._end_of_row_with(parent, start) if parent else 0
             if 0 <= back_to < start:
                 entries.insert(0, Entry(EntryKind.REWOUND, back_to=back_to))
-        time = text_at(row, "timestamp")
-        return [entry._replace(start=start, end=self.offset, time=time) for entry in entries]
+        time, folder, end = text_at(row, "timestamp"), text_at(row, "cwd"), self.offset
+        return [it._replace(start=start, end=end, time=time, folder=folder) for it in entries]
 
     def _end_of_row_with(self, spellings: tuple[bytes, ...], before: int) -> int:
         """Search backward; in a conversation that was not rewound, the first block has it."""

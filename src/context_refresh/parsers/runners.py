@@ -23,7 +23,7 @@ _WRAPPERS = {
 _UV = """-p -w --python --with --with-editable --with-requirements --from --package --project
     --directory --extra --group --no-group --only-group --env-file --index --config-file"""
 _NODE = "-p -w -C -F --package --workspace --prefix --dir --cwd --filter"
-# These look a program up in a project's environment: their subcommands, if any, and such options.
+# These start a program from a project's environment: their subcommands, if any, and such options.
 _RUNNERS = {
     "uv": ("run", _UV),
     "uvx": ("", _UV),
@@ -37,7 +37,11 @@ _RUNNERS = {
     "pnpm": ("exec dlx", _NODE.replace("-w ", "")),
     "yarn": ("exec dlx", _NODE),
     "bundle": ("exec", ""),
+    "rtk": ("", ""),
 }
+_STARTS_ANOTHER = ("run", "exec", "--")
+_ONLY_NAME_OTHERS = ("echo", "printf", "git", "gh", "grep", "rg", "sed", "awk", "man", "which")
+_MOST_GUESSED = 12
 _PYTHON = r"py(thon[\d.]*)?"
 
 
@@ -67,6 +71,13 @@ def layers(words: list[str]) -> Iterator[list[str]]:
         else:
             return
     yield unwrapped(words)
+
+
+def guessed_layers(words: list[str]) -> Iterator[tuple[list[str], bool]]:
+    """Yield what an unknown runner may start, and whether a word such as `exec` says so."""
+    for index in range(1, min(len(words), _MOST_GUESSED)):
+        if program_in(words) not in _ONLY_NAME_OTHERS:
+            yield words[index:], any(word in _STARTS_ANOTHER for word in words[1:index])
 
 
 def _past_variables(words: list[str], index: int) -> int:

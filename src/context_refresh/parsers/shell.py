@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 from context_refresh.parsers.file_changes import changed_by
 from context_refresh.parsers.globs import wildcard
-from context_refresh.parsers.runners import is_one_of, layers, program_in, skip_options, unwrapped
+from context_refresh.parsers.runners import (
+    guessed_layers,
+    is_one_of,
+    layers,
+    program_in,
+    skip_options,
+    unwrapped,
+)
 from context_refresh.parsers.shell_syntax import Command, parse
 
 Parser = Callable[[str, tuple[int, ...]], list[Command]]
@@ -59,7 +66,9 @@ class Step:
         self._as_written: list[str] = []
         self._with_lower_program: list[str] = []
         self._all_lower: list[str] = []
+        self._innermost: list[str] = []
         for words in layers(command.wrapped):
+            self._innermost = words
             layer = Command(command.scope, command.is_powershell)
             layer.words = words
             if as_run := _as_run(layer):
@@ -77,6 +86,16 @@ class Step:
         else:  # `git branch -d` is not `git branch -D`
             self._as_written += lines
             self._with_lower_program += lines
+
+    def may_start(self, pattern: str) -> bool:
+        """One word proves little: `pip install pytest` runs no test."""
+        program = pattern.partition(" ")[0].rstrip("*")
+        return any(
+            wildcard(pattern, " ".join(words)[:_MAX_COMPARED])
+            for words, is_announced in guessed_layers(self._innermost)
+            if words[0].partition(" ")[0] == program
+            if is_announced or " " in pattern.rstrip(" *")
+        )
 
     def matches(self, pattern: str) -> bool:
         if any(wildcard(pattern, line) for line in self._as_written):
@@ -102,12 +121,19 @@ class CommandLine:
             place = _git_call(command.words, folder)[2] if _program_of(command) == "git" else folder
             step.folder = place.path if place.is_known else None
 
-    def places(self, pattern: str) -> list[int]:
-        """Return the numbers of the steps that match a pattern such as `git commit*`."""
+    def places(self, pattern: str, is_lenient: bool = False) -> list[int]:
+        """Return the numbers of the steps that match a pattern such as `git commit*`.
+
+        Leniently, so does one that may run it through any program, as `docker exec` does.
+        """
         if "|" in pattern or ">" in pattern:  # these are gone from the split commands
             fold = str.lower if self._is_powershell else str
             return [0] if self.steps and wildcard(fold(pattern), fold(self._whole)) else []
-        return [number for number, step in enumerate(self.steps) if step.matches(pattern)]
+        return [
+            number
+            for number, step in enumerate(self.steps)
+            if step.matches(pattern) or (is_lenient and step.may_start(pattern))
+        ]
 
 
 def commands(line: str, is_powershell: bool = False) -> list[list[str]]:

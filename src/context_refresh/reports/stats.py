@@ -8,6 +8,7 @@ from context_refresh.core.history import Delivery
 from context_refresh.core.ledger import Ledger
 from context_refresh.events import MAIN
 from context_refresh.model import Activation, Entry, EntryKind, Item
+from context_refresh.reports.check_list import standings
 
 _SHORTEST_SPAN = 60.0  # seconds, so that a young conversation's rate means something
 
@@ -60,6 +61,7 @@ def stats(
             "added_share": added_share(injected, whole),
             "saved_share": round(max(0.0, 1 - spent / every_prompt), 4) if every_prompt else 0.0,
         },
+        "checks": standings(ledger, catalog),
         "timeline": [
             {"interaction": event.interaction, "trigger": event.trigger, "tokens": event.tokens}
             for event in to_main

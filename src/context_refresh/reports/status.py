@@ -13,6 +13,7 @@ from context_refresh.core.history import Delivery, PartTaken, Row
 from context_refresh.core.ledger import Agent, Copy, Ledger
 from context_refresh.events import MAIN
 from context_refresh.model import Activation, Form, HostLoads, Item
+from context_refresh.reports.check_list import standings
 
 _FORMS = {
     Form.WHOLE: "sent",
@@ -64,8 +65,9 @@ def status(
         "context_registry": {
             item.name: _entry(item, main, waiting)
             for item in [*items, *items_for(MAIN, main.type, items, settings).values()]
-            if item.activation is not Activation.BULLETIN
+            if item.activation is not Activation.BULLETIN and not item.check
         },
+        "checks": standings(ledger, items),
         "refresh_events": [
             {
                 "timestamp": timestamp(event.time),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from context_refresh.events import MAIN
+from context_refresh.reports.check_list import standing_in_words
 from context_refresh.text.strings import counted, one_line
 
 _WIDTH = 60
@@ -66,6 +67,9 @@ def status_text(status: dict[str, Any]) -> str:
         *timeline([event for event in events if event["agent"] == MAIN], count),
     ]
     lines += _registry_lines(status["context_registry"])
+    if status["checks"]:
+        lines += ["", "Checks:"]
+        lines += (f"  {it['name']} - {standing_in_words(it)}" for it in status["checks"])
     if recent:
         lines += ["", *table([("at", "UTC", "trigger", "tokens", "reason"), *recent])]
     return "\n".join(lines)
@@ -119,6 +123,9 @@ def stats_text(stats: dict[str, Any]) -> str:
         ("Requests", f"{counted(stats['api_calls'], 'API call')}; {use}"),
         ("Time in hooks", f"{stats['hook_seconds']:.2f} s"),
     ]
+    if checks := stats["checks"]:
+        totals = {key: sum(it[key] for it in checks) for key in ("kept", "holds", "overridden")}
+        rows.append(("Checks", standing_in_words({**totals, "owed": None})))
     drawing = timeline(stats["timeline"], stats["interaction_count"])
     added = f"About {tokens['injected']:,} tokens added"
     if tokens["conversation"]:

@@ -17,7 +17,7 @@ MOST_UNREAD = 32 * 1024 * 1024
 _TAIL = 2 * 1024 * 1024
 _LONGEST_LAG = 0.8  # seconds by which a host's writes may trail its hooks
 _FORK_CANDIDATES = 20
-_NOT_NEWS = (EntryKind.CALL, EntryKind.RESULT)
+_NOT_NEWS = (EntryKind.CALL, EntryKind.RESULT, EntryKind.WOKEN, EntryKind.INTERRUPTED)
 
 
 def read_news(transcript: Transcript, offset: int, is_history: bool) -> News:

@@ -20,12 +20,10 @@ def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     ruling = checking.ruling_on(facts, ledger)
     if breaches := ruling.breaches:
         what = "the turn goes on" if isinstance(facts.event, Stop) else "call paused"
-        names = ", ".join(verdict.check.name for verdict in breaches)
-        why = (
-            f"the checks {names}" if breaches[1:] else f"the check {names}: {breaches[0].evidence}"
-        )
+        names = ", ".join(f'"{verdict.check.name}"' for verdict in breaches)
+        why = f"checks {names}" if breaches[1:] else f"check {names}: {breaches[0].evidence}"
         items = checking.names_of(ruling, Finding.BREACH, facts)
-        yield Due(checking.TRIGGER, f"{what} once, for {why}", items, uncut=True)
+        yield Due(checking.TRIGGER, f"{what} once, for the {why}", items, uncut=True)
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

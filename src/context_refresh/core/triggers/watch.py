@@ -1,7 +1,7 @@
 """The agent has written a phrase that a rule's `watch` header names: in a reply, a command or a
 file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from context_refresh.core.alarm import Alarm, pieces_of
 from context_refresh.core.due import Due
@@ -10,7 +10,7 @@ from context_refresh.core.ledger import Agent, Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.core.triggers.before_tool import is_fresh
 from context_refresh.events import AfterTools
-from context_refresh.model import FILE_EDITS, Item
+from context_refresh.model import FILE_EDITS, Item, ToolCall
 from context_refresh.parsers.additions import added_lines
 from context_refresh.parsers.fields import text_at
 from context_refresh.parsers.globs import wildcard
@@ -22,11 +22,10 @@ _NAME = "conflict"
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     watching = [item for item in facts.items.values() if item.watch]
     said = _folded(ends_of("\n".join(facts.said))) if watching else ""
-    written = _folded(ends_of("\n".join(_in_calls(facts)))) if watching else ""
+    written = written_in(facts.calls) if watching else ""
     for item in watching:
         is_exempt = item.name in facts.written or _was_just_told(item, ledger.agent(facts.event))
-        text = said if is_exempt else f"{said}\n{written}"
-        if phrase := next((phrase for phrase in item.watch if _has(text, _folded(phrase))), ""):
+        if phrase := watched_in(said if is_exempt else f"{said}\n{written}", item):
             yield Due(_NAME, f'the agent wrote "{phrase[:60]}"', [item.name], uncut=True)
 
 
@@ -37,12 +36,18 @@ def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
             yield Alarm(on=(AfterTools,), written=pieces_of(phrase))
 
 
-def _in_calls(facts: Facts) -> Iterator[str]:
-    for call in facts.calls:
+def written_in(calls: Iterable[ToolCall]) -> str:
+    lines = []
+    for call in calls:
         if call.name == "Bash":
-            yield text_at(call.input, "command")
+            lines.append(text_at(call.input, "command"))
         elif call.name in FILE_EDITS:
-            yield from (line for _, line in added_lines(call.input))
+            lines += (line for _, line in added_lines(call.input))
+    return _folded(ends_of("\n".join(lines)))
+
+
+def watched_in(folded: str, item: Item) -> str:
+    return next((phrase for phrase in item.watch if _has(folded, _folded(phrase))), "")
 
 
 def _was_just_told(item: Item, agent: Agent) -> bool:

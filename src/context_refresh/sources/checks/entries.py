@@ -23,7 +23,7 @@ class Entry(NamedTuple):
 
 def entries_of(text: str) -> list[Entry]:
     lines = text.split("\n")
-    opening = [(row, found[1]) for row, it in enumerate(lines) if (found := _OPENS_ENTRY.match(it))]
+    opening = [(row, dash[1]) for row, it in enumerate(lines) if (dash := _OPENS_ENTRY.match(it))]
     starts = [row for row, indent in opening if len(indent) <= len(opening[0][1])]
     spans = list(zip(starts, [*starts[1:], len(lines)]))
     whole = _parsed(lines, 0)

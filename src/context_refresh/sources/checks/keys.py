@@ -26,7 +26,7 @@ LIST_KEYS = {
     "containing": "With forbid: only if the command, or an added line, has one of these phrases",
     "unless": "With forbid: only if it has none of these phrases",
 }
-_GOES_WITH = {"before": "require", "after": "require", "containing": "forbid", "unless": "forbid"}
+GOES_WITH = {"before": "require", "after": "require", "containing": "forbid", "unless": "forbid"}
 _PLAIN_TOOLS = (*FILE_TOOLS, "bash", "agent", "skill", "webfetch", "websearch")
 
 
@@ -52,10 +52,9 @@ class _Entry(NamedTuple):
 
     def values(self, key: str, is_pattern: bool = False) -> list[str]:
         value = self.fields.get(key, [])
-        listed = value if isinstance(value, list) else [value]
-        if not all(isinstance(it, str) and it.strip(" *") for it in listed) or (
-            key in self.fields and not listed
-        ):
+        given = value if isinstance(value, list) else [value]
+        listed = [it for it in given if isinstance(it, str) and it.strip(" *")]
+        if listed != given or (key in self.fields and not listed):
             fix = "give it text or a list of text, in quotes if it has a colon or is a number"
             raise BadCheckError(f"{key} has a value that is empty, or is not text", fix, key)
         if is_pattern and isinstance(value, str):
@@ -130,7 +129,7 @@ def _check_keys(fields: Mapping[str, object]) -> None:
             raise BadCheckError(f'"{one_line(key, 40)}" is no key', fix, key)
     if ("require" in fields) == ("forbid" in fields):
         raise BadCheckError("it needs either require or forbid", "give it just one of them")
-    for key, owner in _GOES_WITH.items():
+    for key, owner in GOES_WITH.items():
         if key in fields and owner not in fields:
             raise BadCheckError(f"{key} goes only with {owner}", "remove it", key)
     if "require" in fields and "before" not in fields:

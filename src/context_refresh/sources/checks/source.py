@@ -3,13 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from context_refresh.core import checking
-from context_refresh.core.facts import Response
+from context_refresh.core.facts import Facts, Response
 from context_refresh.core.judging import Verdict
 from context_refresh.core.ledger import Ledger
-from context_refresh.model import CHECK, Activation, Check, Item, Priority
-from context_refresh.sources.protocol import Listing, Moment, Source
-
-_FILES = ("checks.yml", "checks.yaml")
+from context_refresh.core.request import Command
+from context_refresh.model import (
+    CHECK,
+    CHECK_FILES,
+    REPORT,
+    Activation,
+    Check,
+    Item,
+    Priority,
+)
+from context_refresh.sources.protocol import Listing, Moment, Source, answering, joined
 
 
 class Checks(Source):
@@ -18,8 +25,10 @@ class Checks(Source):
 
     def items(self, ledger: Ledger, subfolders: Sequence[str]) -> Listing:
         project, reader = self.site.project, self.site.reader
-        files = [(f"{project.user_folder}/{name}", project.user_folder) for name in _FILES]
-        files += [(f"{home}/.claude/{name}", home) for home in project.homes for name in _FILES]
+        files = [(f"{project.user_folder}/{name}", project.user_folder) for name in CHECK_FILES]
+        files += [
+            (f"{home}/.claude/{name}", home) for home in project.homes for name in CHECK_FILES
+        ]
         if not (files := [(path, home) for path, home in files if reader.exists(path)]):
             return Listing()
         from context_refresh.sources.checks.loading import Loader
@@ -34,14 +43,26 @@ class Checks(Source):
         return Listing(items, loader.problems)
 
     def respond(self, moment: Moment) -> Response:
-        if not any(due.trigger == checking.TRIGGER for due in moment.dues):
-            return Response()
-        return Response(
-            list(_with_evidence(checking.ruling_on(moment.facts, moment.ledger).breaches))
-        )
+        facts = moment.facts
+        if any(due.trigger == checking.TRIGGER for due in moment.dues):
+            breaches = checking.ruling_on(facts, moment.ledger).breaches
+            return Response(list(_with_evidence(breaches)))
+        asked = (it for it in facts.request.commands if it.name in ("audit", "checks"))
+        return joined([_answer(command, facts) for command in asked])
 
     def still_holds(self, name: str) -> bool:
         return True
+
+
+def _answer(command: Command, facts: Facts) -> Response:
+    from context_refresh.sources.checks import commands
+
+    if is_audit := command.name == "audit":
+        text = commands.audit_answer(facts.catalog, facts.host, command.arguments)
+    else:
+        text = commands.checks_answer(facts.catalog)
+    item = Item(REPORT, command.name, text, activation=Activation.MANUAL)
+    return answering(command, [item], is_shown=is_audit)
 
 
 def _item(check: Check, text: str, is_users: bool = False) -> Item:
