@@ -15,17 +15,22 @@ from context_refresh import hosts
 from context_refresh.audit.finding import Record, check_time, open_rows, start_of
 from context_refresh.audit.moves import Move, Moves
 from context_refresh.audit.places import Places
-from context_refresh.audit.sight import Sight, words_of
+from context_refresh.audit.sight import Sight, shown_in, words_of
 from context_refresh.audit.tally import Tally
-from context_refresh.core.deeds import is_of_tool
+from context_refresh.core.alarm import for_tool_patterns
+from context_refresh.core.deeds import Deed, is_of_tool
 from context_refresh.core.judging import RETRY_WITHIN, Judge, Ruling
 from context_refresh.core.ledger import Debt
+from context_refresh.door.listening import as_a_shell_may_join_it
 from context_refresh.hosts.transcript import LONGEST_ROW, Transcript
-from context_refresh.model import Check, Entry, Project
-from context_refresh.parsers.fields import read_json
+from context_refresh.model import Check, Entry, Project, ToolCall
+from context_refresh.parsers.fields import read_json, text_at
 from context_refresh.reports.status import timestamp
+from context_refresh.text.words import spaced
 
 Debts = dict[str, Debt]
+_NOTHING = Ruling((), {})
+_NO_COMMAND = Deed(ToolCall("Bash", {}), {}, bool)
 
 
 class _SkippedError(Exception):
@@ -47,10 +52,14 @@ class Audit:
         days: Optional[int] = None,
     ) -> None:
         """`instructions` gives what a host loads today, for a transcript that does not say."""
-        self._checks, self._project, self._instructions = checks, project, cache(instructions)
+        self._checks, self._project = checks, project
+        self._on_other_commands = Judge(checks, {}, "", "", 0).on_call(_NO_COMMAND)
+        self._standing = cache(lambda host: shown_in(instructions(host), self._words))
         self._since = (timestamp(start_of(days)) or "")[:-1]
         groups = (group for it in checks for group in (it.require, it.before, it.after, it.forbid))
-        self._tools = frozenset(form.partition("(")[0] for it in groups for form in it.compiled)
+        patterns = {pattern for group in groups for pattern in group.compiled}
+        self._tools = frozenset(pattern.partition("(")[0] for pattern in patterns)
+        self._signs = {alarm.signs for alarm in for_tool_patterns(patterns, "")}
         self._words = {check.name: words_of(check) for check in checks}
         self._tallies = {check.name: Tally(check) for check in checks}
         self._conversations = 0
@@ -114,7 +123,7 @@ class Audit:
         self, record: Record, main: Record, running: set[str]
     ) -> Iterator[tuple[str, _Agent, Optional[Move]]]:
         """A subagent's file is not held open until its time has come."""
-        sight = Sight(self._words, self._instructions(record.host))
+        sight = Sight(self._words, self._standing(record.host))
         agent = _Agent(record, sight, Places(self._project, main.folder))
         if record is not main:
             first = _first_entry(record)
@@ -126,7 +135,9 @@ class Audit:
     def _judge(self, agent: _Agent, move: Move, debts: Debts) -> Ruling:
         call, record = move.call, agent.record
         if call and not _is_among(call.name.lower(), self._tools):
-            return Ruling((), {})
+            return _NOTHING
+        if call and self._has_no_signs(call):  # but it may be a chance to keep a ban
+            return _NOTHING if call.failed else self._on_other_commands
         folder = move.folder or record.folder
         judge = Judge(
             self._checks, debts, agent.places.worktree(folder), record.file, move.response
@@ -141,6 +152,13 @@ class Audit:
             return ruling._replace(verdicts=ruling.breaches)
         judge.let_run(ruling)
         return ruling
+
+    def _has_no_signs(self, call: ToolCall) -> bool:
+        """Like the door, look for signs before parsing a command: most have none."""
+        if call.name != "Bash" or call.is_powershell:
+            return False
+        heard = spaced(as_a_shell_may_join_it(text_at(call.input, "command"))) + "<bash>"
+        return not any(all(map(heard.__contains__, signs)) for signs in self._signs)
 
 
 @cache

@@ -1,6 +1,6 @@
 """Whether a check's rule was in an agent's context, and how far back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Optional
 
 from context_refresh.core.judging import command_in
@@ -22,13 +22,17 @@ def words_of(check: Check) -> list[str]:
     return list(filter(None, [check.rule, *(telling or long or named), check.quote]))
 
 
-class Sight:
-    """Follows one agent's transcript. `standing` is what its host is taken to have loaded."""
+def shown_in(text: str, words: Mapping[str, Sequence[str]]) -> set[str]:
+    return {name for name, own in words.items() if any(it in text for it in own)}
 
-    def __init__(self, words: Mapping[str, Sequence[str]], standing: str) -> None:
+
+class Sight:
+    """Follows one agent's transcript. `standing` are the checks in its host's own files."""
+
+    def __init__(self, words: Mapping[str, Sequence[str]], standing: set[str]) -> None:
         self.has_plugin = False
         self._words = words
-        self._standing = self._found_in([standing])
+        self._standing = standing
         self._has_list = False
         self._seen_at: dict[str, int] = {}
         self._context = self._opening = 0
@@ -42,13 +46,14 @@ class Sight:
             self._seen_at, self._has_list = {}, False
             self._context = self._opening = 0
         elif entry.kind is EntryKind.LISTED:
-            self._standing, self._has_list = self._found_in(it.text for it in entry.files), True
+            self._standing = shown_in("\n".join(it.text for it in entry.files), self._words)
+            self._has_list = True
         elif entry.kind is EntryKind.LIST_ENDED and not self._has_list:
             self._standing = set()
 
     def read(self, text: str) -> None:
         self.has_plugin = self.has_plugin or MARK in text
-        self._seen_at.update(dict.fromkeys(self._found_in([text]), self._context))
+        self._seen_at.update(dict.fromkeys(shown_in(text, self._words), self._context))
 
     def has(self, name: str) -> bool:
         return name in self._standing or name in self._seen_at
@@ -57,7 +62,3 @@ class Sight:
         if not (self.has(name) and self._context):
             return None
         return max(0, self._context - max(self._seen_at.get(name, 0), self._opening))
-
-    def _found_in(self, texts: Iterable[str]) -> set[str]:
-        whole = "\n".join(texts)
-        return {name for name, words in self._words.items() if any(it in whole for it in words)}

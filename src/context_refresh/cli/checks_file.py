@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from textwrap import indent
 
 import click
 
+from context_refresh.cli.saving import save_like_before
 from context_refresh.config.load import shown_path
 from context_refresh.disk import fileio, pathnames
 from context_refresh.model import CHECK_FILES, Project
@@ -23,8 +23,10 @@ def add_entries(project: Project, entries: Sequence[str]) -> str:
     shown = shown_path(file.as_posix(), project)
     if pathnames.within(pathnames.resolve(str(file)), project.root) is None:
         raise click.ClickException(f"{shown} leads outside the project; replace the link.")
-    data = fileio.read_bytes(str(file)) if file.exists() else b""
-    old = fileio.decode(data)
+    try:
+        old = fileio.decode_exactly(fileio.read_bytes(str(file))) if file.exists() else ""
+    except ValueError as error:
+        raise click.ClickException(f"{shown}: {error}.") from None
     dash = re.search(r"(?m)^( *)-\s", old)
     added = "\n" * (not old.endswith("\n") and bool(old)) + indent(
         "".join(entries), dash[1] if dash else ""
@@ -33,9 +35,5 @@ def add_entries(project: Project, entries: Sequence[str]) -> str:
     if None in after or after[: len(before)] != before or len(after) != len(before) + len(entries):
         cause = "is not a plain list of checks, so it was left alone"
         raise click.ClickException(f"{shown} {cause}. Mend it, or paste the drafts in yourself.")
-    encoding = json.detect_encoding(data)
-    added = added.replace("\n", "\r\n") if "\r\n" in data.decode(encoding, "replace") else added
-    whole = data.decode(encoding, "surrogateescape") + added
-    file.parent.mkdir(exist_ok=True)
-    fileio.replace_file(str(file.resolve()), whole.encode(encoding, "surrogateescape"))
+    save_like_before(file, old + added)
     return shown

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from context_refresh.model import ToolCall
@@ -24,6 +25,7 @@ class Deed:
         """`is_in_project` takes a folder as `cd` would."""
         self.call = call
         self.files = files  # from each path as written to the same in the project, if it is there
+        self._tool = call.name.lower()
         self.line: CommandLine | None = None
         self.elsewhere: Collection[int] = ()  # the places that may be outside the project
         if call.name == "Bash":
@@ -40,7 +42,7 @@ class Deed:
 
     def places(self, patterns: Sequence[str], is_lenient: bool = False) -> Collection[int]:
         """Return the places that match."""
-        arguments = self._arguments(patterns)
+        arguments = _arguments(tuple(patterns), self._tool)
         if not arguments:
             return ()
         if self.line:
@@ -48,17 +50,28 @@ class Deed:
         if "" in arguments:
             return (0,)
         if self.call.paths:
-            return (0,) if covers(arguments, self.files.values()) else ()
+            return (0,) if any(_covers(arguments, it) for it in self.files.values()) else ()
         values = [it[:_LONGEST_COMPARED] for it in self.call.input.values() if isinstance(it, str)]
         return (0,) if any(wildcard(own, it) for own in arguments for it in values) else ()
 
     def matching_files(self, patterns: Sequence[str]) -> list[str]:
-        globs = self._arguments(patterns)
-        return [file for file in self.files.values() if covers(globs, [file])]
+        globs = _arguments(tuple(patterns), self._tool)
+        return [file for file in self.files.values() if _covers(globs, file)]
 
-    def _arguments(self, patterns: Sequence[str]) -> list[str]:
-        name, split = self.call.name.lower(), (it[:-1].partition("(") for it in patterns)
-        return [argument for tool, _, argument in split if is_of_tool(tool, name)]
+    def is_of(self, patterns: Sequence[str]) -> bool:
+        """Tell whether any of them is for its tool."""
+        return bool(_arguments(tuple(patterns), self._tool))
+
+
+@lru_cache(maxsize=4096, typed=True)  # a path's type says whether its spelling matters
+def _covers(globs: Sequence[str], file: str) -> bool:
+    return covers(globs, [file])
+
+
+@cache
+def _arguments(patterns: Sequence[str], tool: str) -> Sequence[str]:
+    split = (pattern[:-1].partition("(") for pattern in patterns)
+    return tuple(argument for named, _, argument in split if is_of_tool(named, tool))
 
 
 def is_of_tool(pattern: str, name: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from typing import NamedTuple
 
-from context_refresh.core.deeds import Deed, is_of_tool
+from context_refresh.core.deeds import Deed
 from context_refresh.core.ledger import Debt
 from context_refresh.model import Check, Patterns, Word
 from context_refresh.parsers.additions import LONGEST, added_lines
@@ -120,8 +120,8 @@ def _on_requirement(
 
 def _surely(deed: Deed, patterns: Patterns) -> list[int]:
     """A command that may run in another project, or that we may have misread, holds nothing."""
-    places = deed.places(patterns.compiled) if deed.is_legible else ()
-    return [place for place in places if place not in deed.elsewhere]
+    places = deed.places(patterns.compiled)
+    return [it for it in places if it not in deed.elsewhere] if places and deed.is_legible else []
 
 
 def _at_moment(check: Check, debt: Debt, is_waived: bool) -> Iterator[Verdict]:
@@ -170,10 +170,8 @@ def _on_ban(check: Check, deed: Deed, is_waived: bool) -> Iterator[Verdict]:
     places = deed.places(check.forbid.compiled) if deed.is_legible else ()
     if evidence := next(_offences(check, deed, places), "") if places else "":
         yield Verdict(check, Finding.OVERRIDDEN if is_waived else Finding.BREACH, evidence)
-    elif places or not (check.containing or check.unless):
-        tools = (pattern.partition("(")[0] for pattern in check.forbid.compiled)
-        if any(is_of_tool(tool, deed.call.name.lower()) for tool in tools):
-            yield Verdict(check, Finding.KEPT)
+    elif places or (deed.is_of(check.forbid.compiled) and not (check.containing or check.unless)):
+        yield Verdict(check, Finding.KEPT)
 
 
 def _offences(check: Check, deed: Deed, places: Iterable[int]) -> Iterator[str]:

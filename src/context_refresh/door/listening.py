@@ -55,7 +55,7 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
     replies = "\n".join(said)
     if max(len(text), len(replies) * wants_replies) > LONGEST_SEARCHED:
         return False
-    text += f"\n{_as_a_shell_joins_it(text)}"
+    text = as_a_shell_may_join_it(text)
     heard = spaced(text) + "".join(_tools_and_outcomes(hearing, calls))
     written = "\n".join(_strings(inputs)).casefold() if any(ring[3] for ring in rings) else ""
     replies = spaced(replies) if replies and wants_replies else ""
@@ -74,8 +74,8 @@ def size_in(row: object, fields: "Sequence[str]", where: "Mapping[str, str | Non
     """Return the size of the request that a transcript's row reports; 0 if it reports none."""
     if any((_value(row, field) or None) != wanted for field, wanted in where.items()):
         return 0
-    sizes = (_value(row, field) for field in fields)
-    return sum(size for size in sizes if isinstance(size, int) and 0 < size < 10**10)
+    sizes = [_value(row, field) for field in fields]
+    return sum([size for size in sizes if isinstance(size, int) and 0 < size < 10**10])
 
 
 def growth_in(payload: "Data", keys: "Sequence[str]") -> int:
@@ -113,10 +113,13 @@ def _link_targets(given: "list[str]", tops: "tuple[str, ...]") -> "Iterator[str]
             yield resolve(text)
 
 
-def _as_a_shell_joins_it(text: str) -> str:
+def as_a_shell_may_join_it(text: str) -> str:
+    """Return the text, and then the same without its quotes and escapes."""
+    joined = text
     for escape in "\\`^":
-        text = text.replace(f"{escape}\r\n", "").replace(f"{escape}\n", "")
-    return text.translate(_UNQUOTED)
+        joined = joined.replace(f"{escape}\r\n", "").replace(f"{escape}\n", "")
+    joined = joined.translate(_UNQUOTED)
+    return text if joined == text else f"{text}\n{joined}"
 
 
 def _unpacked(given: object) -> object:

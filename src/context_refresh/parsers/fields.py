@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 from typing import Any
 
+_DECODER = json.JSONDecoder(strict=False)
+
 
 def read_json(data: bytes) -> Any:
     """Parse one document; ValueError if it is not one."""
     try:
-        return json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+        return _DECODER.decode(data.decode("utf-8", "replace").removeprefix("\ufeff"))
     except RecursionError:
         raise ValueError("nested too deeply") from None
 
@@ -20,8 +22,9 @@ def json_bytes(value: object) -> bytes:
 
 def text_at(document: object, *keys: str) -> str:
     """Return the string under these keys, or "" if there is anything else."""
-    found = value_at(document, *keys)
-    return found if isinstance(found, str) else ""
+    for key in keys:  # not through `value_at`: a transcript has millions of these
+        document = document.get(key) if isinstance(document, dict) else None
+    return document if isinstance(document, str) else ""
 
 
 def number_at(document: object, *keys: str) -> int:

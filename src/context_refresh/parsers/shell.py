@@ -87,6 +87,10 @@ class Step:
             self._as_written += lines
             self._with_lower_program += lines
 
+    @property
+    def forms(self) -> list[str]:
+        return self._as_written + self._all_lower
+
     def may_start(self, pattern: str) -> bool:
         """One word proves little: `pip install pytest` runs no test."""
         program = pattern.partition(" ")[0].rstrip("*")
@@ -120,6 +124,7 @@ class CommandLine:
         for step, (command, folder) in zip(self.steps, _located(found)):
             place = _git_call(command.words, folder)[2] if _program_of(command) == "git" else folder
             step.folder = place.path if place.is_known else None
+        self._all_forms = "\n".join(form for step in self.steps for form in step.forms).lower()
 
     def places(self, pattern: str, is_lenient: bool = False) -> list[int]:
         """Return the numbers of the steps that match a pattern such as `git commit*`.
@@ -129,6 +134,8 @@ class CommandLine:
         if "|" in pattern or ">" in pattern:  # these are gone from the split commands
             fold = str.lower if self._is_powershell else str
             return [0] if self.steps and wildcard(fold(pattern), fold(self._whole)) else []
+        if max(pattern.lower().split("*"), key=len) not in self._all_forms:  # as for most patterns
+            return []
         return [
             number
             for number, step in enumerate(self.steps)

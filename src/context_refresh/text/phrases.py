@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-_LETTER = r"[^\W\u0e00-\U0010ffff]"  # from there on, scripts are written without spaces
+_LETTER = r"[0-9A-Za-z_\xc0-\u058f]"  # of the scripts that are written with spaces
 
 
 def has_phrase(line: str, phrase: str) -> bool:
