@@ -18,6 +18,7 @@ from wcmatch import glob
 from context_refresh import hosts
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.parsers import frontmatter, globs, jsonc, jsonc_edit, shell, yaml_subset
+from context_refresh.parsers.command_line import CommandLine, commands
 from context_refresh.text.markdown import sections
 from context_refresh.text.outline import outline
 from context_refresh.text.strings import count_tokens
@@ -149,31 +150,31 @@ def _is_portable(pattern: str) -> bool:
 
 
 def check_shell(text: str) -> None:
-    found = shell.commands(text)
+    found = commands(text)
     assert all(words and words[0] and "/" not in words[0] for words in found)
     paths = shell.paths(text)
     assert len(set(paths)) == len(paths) <= shell.MAX_PATHS and all(paths)
     assert all(shell.changed_paths(text))
-    _same(shell.commands(f"echo {shlex.quote(text)}; ls"), [["echo", text], ["ls"]])
+    _same(commands(f"echo {shlex.quote(text)}; ls"), [["echo", text], ["ls"]])
     if not re.search(r"[;&|()<>`$#\n]", text):
         try:
             words = shlex.split(text)
         except ValueError:
             return
-        _same(shell.commands(f"run {text}"), [["run", *words]])
+        _same(commands(f"run {text}"), [["run", *words]])
 
 
 def check_powershell(text: str) -> None:
-    found = shell.commands(text, is_powershell=True)
+    found = commands(text, is_powershell=True)
     assert all(words and words[0] and "/" not in words[0] for words in found)
     paths = shell.paths(text, is_powershell=True)
     assert len(set(paths)) == len(paths) <= shell.MAX_PATHS and all(paths)
-    line = shell.CommandLine(text, is_powershell=True)
+    line = CommandLine(text, is_powershell=True)
     assert all(shell.changed_paths(text, is_powershell=True))
     assert line.places("*") or not found
     if "\0" not in text and text != "--%":
         quoted = "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
-        _same(shell.commands(f"echo {quoted}; ls", is_powershell=True), [["echo", text], ["ls"]])
+        _same(commands(f"echo {quoted}; ls", is_powershell=True), [["echo", text], ["ls"]])
         assert not shell.changed_paths(f"{quoted} | echo {quoted}", is_powershell=True)
 
 

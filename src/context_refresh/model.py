@@ -122,6 +122,11 @@ class Check(NamedTuple):
     def is_ban(self) -> bool:
         return bool(self.forbid.written)
 
+    @property
+    def patterns(self) -> list[str]:
+        groups = (self.require, self.before, self.after, self.forbid)
+        return [pattern for group in groups for pattern in group.compiled]
+
 
 @dataclass(eq=False, repr=False)
 class Item:

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from wcmatch import glob
 
 from context_refresh.disk.spelling import LoosePath
-from context_refresh.parsers.globs import GlobError, expand, matches, split_list, wildcard
+from context_refresh.parsers.globs import GlobError, expand, matches, split_list
+from context_refresh.parsers.wildcards import wildcard
 
 
 def joined(pieces, separator=""):

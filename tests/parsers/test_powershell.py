@@ -2,11 +2,11 @@ import pytest
 from hypothesis import strategies as st
 
 from context_refresh.parsers import shell
-from context_refresh.parsers.shell import CommandLine
+from context_refresh.parsers.command_line import CommandLine, commands
 
 
 def commands(line):
-    return shell.commands(line, is_powershell=True)
+    return commands(line, is_powershell=True)
 
 
 def paths(line):
@@ -109,7 +109,7 @@ def test_text_is_not_a_command(line):
 
 @pytest.mark.parametrize("line", ["powershell.exe -c '$r = git commit'", "cmd //c 'git commit'"])
 def test_a_posix_shell_can_start_a_windows_one(line):
-    assert shell.commands(line)[0] == ["git", "commit"]
+    assert commands(line)[0] == ["git", "commit"]
 
 
 def test_quoted_words_come_back_as_they_were(for_all):

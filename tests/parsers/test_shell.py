@@ -3,7 +3,8 @@ import shlex
 import pytest
 from hypothesis import strategies as st
 
-from context_refresh.parsers.shell import commands, paths
+from context_refresh.parsers.command_line import commands
+from context_refresh.parsers.shell import paths
 
 
 @pytest.mark.parametrize(

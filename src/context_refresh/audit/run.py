@@ -56,8 +56,7 @@ class Audit:
         self._on_other_commands = Judge(checks, {}, "", "", 0).on_call(_NO_COMMAND)
         self._standing = cache(lambda host: shown_in(instructions(host), self._words))
         self._since = (timestamp(start_of(days)) or "")[:-1]
-        groups = (group for it in checks for group in (it.require, it.before, it.after, it.forbid))
-        patterns = {pattern for group in groups for pattern in group.compiled}
+        patterns = {pattern for check in checks for pattern in check.patterns}
         self._tools = frozenset(pattern.partition("(")[0] for pattern in patterns)
         self._signs = {alarm.signs for alarm in for_tool_patterns(patterns, "")}
         self._words = {check.name: words_of(check) for check in checks}

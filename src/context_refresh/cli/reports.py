@@ -12,7 +12,12 @@ import click
 from context_refresh import hosts
 from context_refresh.cli import common
 from context_refresh.cli.common import json_option, project_option, session_option
+from context_refresh.core.checking import enter_memos
+from context_refresh.core.judging import Judge
+from context_refresh.events import MAIN
 from context_refresh.reports import wording
+from context_refresh.reports.check_list import checks_in
+from context_refresh.runtime import memos
 from context_refresh.runtime.scanner import Scanner
 from context_refresh.sources.reports import report_on
 from context_refresh.statusline import read_input, status_line
@@ -31,6 +36,9 @@ def _report(kind: str, folder: Path, session: str | None) -> dict[str, Any]:
     host, place = hosts.load(ledger.host), ledger.main.folder or next(iter(ledger.folders), ".")
     scanner = Scanner(place, host, conversation, time.time())
     catalog = scanner.catalog(ledger, ledger.subfolders)
+    file = memos.file_of(conversation.folder, catalog.project.root)
+    judge = Judge(checks_in(catalog), ledger.checking.debts, catalog.project.root, MAIN, 0)
+    enter_memos(ledger.checking, judge, memos.read(file, catalog.project))
     return report_on(kind, conversation, catalog, scanner.settings, host)
 
 

@@ -27,6 +27,7 @@ class Alarm(NamedTuple):
     signs: tuple[str, ...] = ()  # in the prompt, or in the calls' input; a tool's name is <bash>
     said: tuple[str, ...] = ()  # in what the agent has written
     written: tuple[str, ...] = ()  # in any text of the calls' input, as it stands but case-folded
+    memo: str = ""  # a tool pattern: the door only notes the call, for the next `Facts.memos`
 
 
 def for_any(signs: Iterable[str], alarm: Alarm) -> Iterator[Alarm]:

@@ -4,9 +4,11 @@ A call is entered when it is asked for, since the next call of its batch may be 
 has a result. If it then turns out not to have run, that is taken back.
 """
 
-from context_refresh.core.facts import Facts
+from collections.abc import Iterable
+
+from context_refresh.core.facts import Facts, Memo
 from context_refresh.core.judging import RETRY_WITHIN, Finding, Judge, Ruling
-from context_refresh.core.ledger import Agent, Debt, Ledger, Score, Unconfirmed
+from context_refresh.core.ledger import Agent, Checking, Debt, Ledger, Score, Unconfirmed
 from context_refresh.events import AfterTools, BeforeTool, Prompt, Stop
 from context_refresh.model import Check, Item
 
@@ -62,60 +64,67 @@ def note_ruling(ledger: Ledger, facts: Facts, ruling: Ruling, is_held: bool) -> 
     if is_held:
         judge.hold(ruling, judge.now + (0 if facts.traits.batches else RETRY_WITHIN))
     elif isinstance(event, BeforeTool):
-        _note_asked(ledger.agent(event), judge, ruling, facts.traits.batches)
+        _note_asked(ledger.checking, judge, ruling, facts.traits.batches)
     else:
         judge.let_run(ruling)
 
 
-def _note_asked(agent: Agent, judge: Judge, ruling: Ruling, batches: bool) -> None:
+def _note_asked(checking: Checking, judge: Judge, ruling: Ruling, batches: bool) -> None:
     """A host with no batches says nothing of a refused edit, so there an edit waits for its end."""
     changed = {key: debt for key, debt in ruling.debts.items() if batches or not debt.cause}
     if changed:
-        asked = agent.unconfirmed if agent.unconfirmed.calls == judge.now else Unconfirmed()
-        earlier = {key: judge.debts[key] for key in changed if key in judge.debts}
-        earlier = {key: debt for key, debt in earlier.items() if key not in asked.causes}
+        asked = checking.unconfirmed.get(judge.agent, Unconfirmed())
+        asked = asked if asked.calls == judge.now else Unconfirmed()
+        earlier = {key: judge.debts.get(key, Debt()) for key in changed}
         causes = {**asked.causes, **{key: debt.cause for key, debt in changed.items()}}
-        agent.unconfirmed = Unconfirmed(judge.now, {**asked.earlier, **earlier}, causes)
+        checking.unconfirmed[judge.agent] = Unconfirmed(
+            judge.now, {**earlier, **asked.earlier}, causes
+        )
         judge.debts.update(changed)
 
 
+def enter_memos(checking: Checking, judge: Judge, memos: Iterable[Memo]) -> None:
+    for agent, calls, deed in memos:
+        then = judge._replace(agent=agent, now=calls)
+        _note_asked(checking, then, then.on_call(deed), batches=True)
+
+
 def observe(ledger: Ledger, facts: Facts) -> None:
-    event, agent, judge = facts.event, ledger.agent(facts.event), judge_for(facts, ledger)
+    event, checking, judge = facts.event, ledger.checking, judge_for(facts, ledger)
+    enter_memos(checking, judge, facts.memos)
     if isinstance(event, AfterTools):
-        _note_batch(agent, judge, facts, judge.now - len(event.calls))
+        _note_batch(checking, ledger.agent(event), judge, facts)
     elif isinstance(event, Prompt):
-        _take_back(agent, judge, judge.now)  # the user has broken the batch off
-        if ledger.checking.is_continued:
+        _take_back(checking, judge, judge.now)  # the user has broken the batch off
+        if checking.is_continued:
             judge.let_run(judge.on_stop(was_continued=True))
-            ledger.checking.is_continued = False
+            checking.is_continued = False
     elif isinstance(event, Stop):
-        agent.unconfirmed = Unconfirmed()
+        checking.unconfirmed.pop(judge.agent, None)
 
 
-def _note_batch(agent: Agent, judge: Judge, facts: Facts, began: int) -> None:
-    """Go through the calls that ran. Doing so again for those already entered changes nothing."""
+def _note_batch(checking: Checking, agent: Agent, judge: Judge, facts: Facts) -> None:
+    """Go through the calls that ran, for the debts that they have not been entered in."""
+    began = judge.now - len(facts.deeds)
     has_failures = any(deed.call.failed or deed.call.has_erred for deed in facts.deeds)
-    taken_back = _take_back(agent, judge, began) if has_failures else set()
-    # What came before a subagent is older than what that did.
-    starts = [place for place, deed in enumerate(facts.deeds) if deed.call.name == "Agent"]
-    for place, deed in enumerate(facts.deeds):
-        if not deed.call.failed:
-            is_new = place >= max(starts, default=0)
-            debts = judge.on_call(deed).debts.items()
-            judge.debts.update((key, it) for key, it in debts if is_new or key in taken_back)
+    taken_back = _take_back(checking, judge, began) if has_failures else set()
+    is_entered = facts.traits.batches and agent.clocks.asked_at == began
+    for deed in (deed for deed in facts.deeds if not deed.call.failed):
+        debts = judge.on_call(deed).debts.items()
+        judge.debts.update((key, it) for key, it in debts if key in taken_back or not is_entered)
     for key, debt in judge.debts.items() if agent.holds.calls and facts.traits.batches else ():
         if debt.waivers.get(agent.id, -1) >= began:  # however large the batch was
             waivers = {**debt.waivers, agent.id: judge.now}
             judge.debts[key] = debt._replace(waivers=waivers, is_open=False)
 
 
-def _take_back(agent: Agent, judge: Judge, began: int) -> set[str]:
+def _take_back(checking: Checking, judge: Judge, began: int) -> set[str]:
     """Return the debts that are as they were again. One that another agent has changed stays."""
-    asked, agent.unconfirmed = agent.unconfirmed, Unconfirmed()
-    causes = asked.causes if asked.calls == began else {}
-    keys = {
-        key for key, it in causes.items() if key in judge.debts and judge.debts[key].cause == it
-    }
+    asked = checking.unconfirmed.get(judge.agent, Unconfirmed())
+    if asked.calls != began:
+        return set()
+    del checking.unconfirmed[judge.agent]
+    keys = {key for key, debt in judge.debts.items() if asked.causes.get(key) == debt.cause}
     for key in keys:
         earlier = asked.earlier.get(key, Debt())
         judge.debts[key] = earlier._replace(waivers={**earlier.waivers, **judge.debts[key].waivers})

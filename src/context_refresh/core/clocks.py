@@ -7,7 +7,7 @@ from context_refresh.core.due import Cause, Due
 from context_refresh.core.facts import Facts, News
 from context_refresh.core.ledger import Agent, Clocks
 from context_refresh.door.listening import LONGEST_GAP
-from context_refresh.events import AfterTools, Prompt, Stop
+from context_refresh.events import AfterTools, BeforeTool, Prompt, Stop
 from context_refresh.model import EntryKind
 
 
@@ -19,6 +19,7 @@ def advance(clocks: Clocks, facts: Facts) -> None:
     clocks.last_event = facts.now
     clocks.grown += event.origin.added_tokens
     clocks.calls += len(event.calls) if isinstance(event, AfterTools) else 0
+    clocks.asked_at = clocks.calls if isinstance(event, BeforeTool) else clocks.asked_at
     clocks.prompts += isinstance(event, Prompt)
     clocks.messages += isinstance(event, (Prompt, Stop))
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from context_refresh.model import ToolCall
 from context_refresh.parsers.fields import text_at
-from context_refresh.parsers.globs import covers, wildcard
+from context_refresh.parsers.globs import covers
+from context_refresh.parsers.wildcards import wildcard
 
 if TYPE_CHECKING:
-    from context_refresh.parsers.shell import CommandLine
+    from context_refresh.parsers.command_line import CommandLine
 
 _LONGEST_COMPARED = 2000
 
@@ -29,10 +30,10 @@ class Deed:
         self.line: CommandLine | None = None
         self.elsewhere: Collection[int] = ()  # the places that may be outside the project
         if call.name == "Bash":
-            from context_refresh.parsers import shell
+            from context_refresh.parsers import command_line, shell
 
-            self.line = shell.CommandLine(text_at(call.input, "command"), call.is_powershell)
-            folders = [step.folder for step in self.line.steps]
+            self.line = command_line.CommandLine(text_at(call.input, "command"), call.is_powershell)
+            folders = list(shell.folders(self.line.commands[: len(self.line.steps)]))
             inside = {it for it in set(folders) if it is not None and is_in_project(it)}
             self.elsewhere = {place for place, it in enumerate(folders) if it not in inside}
 
@@ -61,6 +62,17 @@ class Deed:
     def is_of(self, patterns: Sequence[str]) -> bool:
         """Tell whether any of them is for its tool."""
         return bool(_arguments(tuple(patterns), self._tool))
+
+
+class NotedRun(Deed):
+    """A command of which the door has kept only the `require` patterns that it matches."""
+
+    def __init__(self, matched: Sequence[str]) -> None:
+        super().__init__(ToolCall("Bash", {}), {}, bool)
+        self._matched = set(matched)
+
+    def places(self, patterns: Sequence[str], is_lenient: bool = False) -> Collection[int]:
+        return (0,) if is_lenient and not self._matched.isdisjoint(patterns) else ()
 
 
 @lru_cache(maxsize=4096, typed=True)  # a path's type says whether its spelling matters

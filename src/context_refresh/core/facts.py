@@ -53,6 +53,14 @@ class Paths(NamedTuple):
     named: Sequence[str] = ()  # in a prompt or a task
 
 
+class Memo(NamedTuple):
+    """A call that was asked for while the engine slept."""
+
+    agent: str
+    calls: int  # its count then
+    deed: Deed
+
+
 class Response(NamedTuple):
     """A source's answer to an event."""
 
@@ -83,6 +91,7 @@ class Facts:
     task: str = ""  # that a subagent is given
     paths: Paths = field(default_factory=Paths)
     deeds: Sequence[Deed] = ()  # its calls, if any item has a pattern to try on them
+    memos: Sequence[Memo] = ()
     met: Sequence[str] = ()  # the items whose conditions this event meets
     news: News = field(default_factory=News)
     attached: Sequence[str] = ()  # the scoped files and skills that the news shows the host loading

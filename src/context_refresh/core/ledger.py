@@ -65,6 +65,7 @@ class Clocks:
 
     prompts: int = 0  # the user's, so only the main agent has any
     calls: int = 0
+    asked_at: int = -1  # `calls`, when a hook last saw one asked for
     messages: int = 0  # since the last compaction
     context: int = 0  # the latest request's size; 0 if not known
     opening: int = 0  # the size of the window's first request
@@ -227,7 +228,6 @@ class Agent:
     outbox: Outbox = field(default_factory=Outbox)
     excerpts: Excerpts = field(default_factory=Excerpts)
     holds: Holds = field(default_factory=Holds)
-    unconfirmed: Unconfirmed = field(default_factory=Unconfirmed)  # by `checking`
     loading: Loading = field(default_factory=Loading)
     work: Work = field(default_factory=Work)
     hooks: HookNotes = field(default_factory=HookNotes)
@@ -262,6 +262,7 @@ class Checking:
 
     debts: dict[str, Debt] = field(default_factory=dict)  # by worktree and name
     scores: dict[str, Score] = field(default_factory=dict)  # by name
+    unconfirmed: dict[str, Unconfirmed] = field(default_factory=dict)  # by agent
     is_continued: bool = False  # one of them has kept the present turn from ending
 
 

@@ -62,13 +62,21 @@ def read_tally(folder: str, agent: str, serial: str) -> "dict[str, Any] | None":
 
 def write_tally(folder: str, agent: str, tally: "dict[str, Any]") -> None:
     """One small write over the first line, which no kill can leave half done."""
+    _write(tally_file(folder, agent), tally, 0)
+    bare.system.utime(folder)  # its time says which conversation was active last
+
+
+def add_row(path: str, row: "dict[str, Any]") -> None:
+    _write(path, row, bare.system.O_APPEND)
+
+
+def _write(path: str, row: "dict[str, Any]", flags: int) -> None:
     text = _json.encode_basestring_ascii
     encode = _json.make_encoder(None, str, text, None, ":", ",", False, False, False)
     system = bare.system
-    flags = system.O_WRONLY | system.O_CREAT | getattr(system, "O_BINARY", 0)
-    descriptor = bare.private(tally_file(folder, agent), flags)
+    flags |= system.O_WRONLY | system.O_CREAT | getattr(system, "O_BINARY", 0)
+    descriptor = bare.private(path, flags)
     try:
-        system.write(descriptor, "".join([*encode(tally, 0), "\n"]).encode())
+        system.write(descriptor, "".join([*encode(row, 0), "\n"]).encode())
     finally:
         system.close(descriptor)
-    system.utime(folder)  # its time says which conversation was active last

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     Data = dict[str, Any]
 
 LONGEST_GAP = 300.0  # seconds between two events that count as active time
-FAILED, ERRED = "<failed>", "<erred>"  # signs of how a call has ended; see `ToolCall`
+# Signs beside the words: how a call has ended (see `ToolCall`), whether a hook has seen the present
+# batch asked for, and whether memos wait.
+FAILED, ERRED, ASKED, UNASKED, NOTED = "<failed>", "<erred>", "<asked>", "<unasked>", "<noted>"
 TAIL = 64 * 1024
 _LONGEST_ROW = 1024 * 1024
 _MOST_UNREAD = 16 * 1024 * 1024
@@ -42,10 +44,12 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
     if payload.get(hearing["timer_key"]):
         return False
     calls = _calls(hearing, kind, payload)
+    states = ASKED if tally["asked_at"] == tally["calls"] else UNASKED
+    states += NOTED if alarm["memos"] and bare.exists(alarm["memos"]) else ""
     _count(tally, kind, len(calls), growth_in(payload, hearing["sized_keys"]), now)
 
     said = [_text(payload, hearing["reply_key"])] if kind == "stop" else []
-    wants_replies = any(in_replies for _, _, in_replies, _ in rings)
+    wants_replies = any(ring[2] for ring in rings)
     if alarm["transcript"] and not _follow(alarm, tally, kind, said if wants_replies else None):
         return False
 
@@ -56,18 +60,26 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
     if max(len(text), len(replies) * wants_replies) > LONGEST_SEARCHED:
         return False
     text = as_a_shell_may_join_it(text)
-    heard = spaced(text) + "".join(_tools_and_outcomes(hearing, calls))
+    heard = states + spaced(text) + "".join(_tools_and_outcomes(hearing, calls))
     written = "\n".join(_strings(inputs)).casefold() if any(ring[3] for ring in rings) else ""
     replies = spaced(replies) if replies and wants_replies else ""
-    for counts, signs, in_replies, in_calls in rings:
-        if (
-            all(map(heard.__contains__, signs))
-            and all(map(replies.__contains__, in_replies))
-            and (len(written) > _LONGEST_WRITTEN or all(map(written.__contains__, in_calls)))
-            and all(tally[name] >= limit for name, limit in counts.items())
-        ):
-            return False
-    return kind == "stop" or not _may_find_rules(alarm["subfolders"], alarm["tops"], text)
+    ringing = {
+        memo
+        for counts, signs, in_replies, in_calls, memo in rings
+        if all(map(heard.__contains__, signs))
+        and all(map(replies.__contains__, in_replies))
+        and (len(written) > _LONGEST_WRITTEN or all(map(written.__contains__, in_calls)))
+        and all(tally[name] >= limit for name, limit in counts.items())
+    }
+    if "" in ringing or (
+        kind != "stop" and _may_find_rules(alarm["subfolders"], alarm["tops"], text)
+    ):
+        return False
+    if ringing:
+        from context_refresh.door import memos
+
+        memos.leave(alarm, payload, tally["calls"], ringing)
+    return True
 
 
 def size_in(row: object, fields: "Sequence[str]", where: "Mapping[str, str | None]") -> int:
@@ -156,6 +168,7 @@ def _count(tally: "Data", kind: str, calls: int, growth: int, now: float) -> Non
     tally["last_event"] = now
     tally["grown"] += growth
     tally["calls"] += calls if kind == "after_tools" else 0
+    tally["asked_at"] = tally["calls"] if kind == "before_tool" else tally["asked_at"]
     tally["prompts"] += kind == "prompt"
     tally["messages"] += kind in ("prompt", "stop")
 

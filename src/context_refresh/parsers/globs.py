@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from context_refresh.disk.spelling import LoosePath, composed, lowered
+from context_refresh.parsers.wildcards import wildcard
 
 MAX_LENGTH = 1000
 MAX_ALTERNATIVES = 256
@@ -78,22 +79,6 @@ def covers(globs: Sequence[str], paths: Iterable[str]) -> bool:
                     return True
                 break
     return False
-
-
-def wildcard(pattern: str, text: str) -> bool:
-    """Say whether the whole text matches a pattern in which only `*` is special."""
-    if "*" not in pattern:
-        return pattern == text
-    pieces = pattern.split("*")
-    position, end = len(pieces[0]), len(text) - len(pieces[-1])
-    if not text.endswith(pieces[-1]) or not text.startswith(pieces[0]) or position > end:
-        return False
-    for piece in pieces[1:-1]:
-        position = text.find(piece, position, end)
-        if position < 0:
-            return False
-        position += len(piece)
-    return True
 
 
 def split_list(text: str) -> list[str]:

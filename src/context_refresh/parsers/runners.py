@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _MOST_LAYERS = 8
 # These pass a command on as it is. With each, its options that take the next word as a value.
@@ -42,7 +43,6 @@ _RUNNERS = {
 _STARTS_ANOTHER = ("run", "exec", "--")
 _ONLY_NAME_OTHERS = ("echo", "printf", "git", "gh", "grep", "rg", "sed", "awk", "man", "which")
 _MOST_GUESSED = 12
-_PYTHON = r"py(thon[\d.]*)?"
 
 
 def program_in(words: list[str]) -> str:
@@ -67,7 +67,8 @@ def layers(words: list[str]) -> Iterator[list[str]]:
         if inner := _past_wrapper(words, 0):
             words = words[inner:]
         elif 0 < (inner := _past_runner(words)) < len(words):
-            words = [re.sub(r"(?<=.)@[^/]*$", "", words[inner][:200]), *words[inner + 1 :]]
+            unversioned = words[inner].rpartition("/")[2].partition("@")[0]
+            words = [unversioned, *words[inner + 1 :]]
         else:
             return
     yield unwrapped(words)
@@ -101,7 +102,7 @@ def _past_wrapper(words: list[str], index: int) -> int:
 
 def _past_runner(words: list[str]) -> int:
     program = program_in([words[0].replace("\\", "/").lower()]).removesuffix(".cmd")
-    if program.startswith("py") and re.fullmatch(_PYTHON, program):
+    if program.rstrip("0123456789.") in ("py", "python"):
         module = skip_options(words, 1, "-W -X")
         return module if words[module - 1] == "-m" else 0
     if program not in _RUNNERS:

@@ -14,7 +14,7 @@ from context_refresh.door import files
 from context_refresh.door.visit import Visit
 from context_refresh.events import CHECKPOINTS, MAIN, AfterTools, BeforeTool, Prompt, Start, Stop
 from context_refresh.parsers.fields import json_bytes
-from context_refresh.runtime import locating
+from context_refresh.runtime import locating, memos
 from context_refresh.runtime.engine import Outcome
 from context_refresh.store.conversation import record_file
 from context_refresh.store.tally import opening_tally
@@ -48,9 +48,12 @@ def compose(visit: Visit, ledger: Ledger, outcome: Optional[Outcome]) -> dict[st
     if not isinstance(facts.event, Start):  # a start may name a file that is then thrown away
         transcripts.append(visit.payload.get("transcript_path"))
     skill_rows = ledger.loaded.skills.values() if facts.is_main else ()
+    memo_file = memos.file_of(scanner.site.conversation.folder, catalog.project.root)
     has_room = facts.is_served and len(catalog.subfolders) < locating.MOST_SUBFOLDERS
     return {
         "host": visit.host,
+        "agent": agent.id,
+        "memos": memo_file if any(alarm.memo for alarm in wanted) else "",
         "hearing": hearing._asdict(),
         "rings": _by_kind(wanted),
         "stamps": {**scanner.reader.watched, **{path: bare.stamp(path) for path in timer_files}},
@@ -111,7 +114,7 @@ def _by_kind(wanted: Iterable[Alarm]) -> dict[str, list[Any]]:
         counts = {name: limits[name] for name in _COUNTS if limits[name] is not None}
         for word in [word for word in rings if _KINDS[word] in (alarm.on or _KINDS.values())]:
             if counts or alarm.signs or alarm.said or alarm.written:
-                rings[word].append([counts, alarm.signs, alarm.said, alarm.written])
+                rings[word].append([counts, alarm.signs, alarm.said, alarm.written, alarm.memo])
             else:
                 del rings[word]
     return rings

@@ -29,7 +29,7 @@ from context_refresh.events import (
 )
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.model import FILE_EDITS, Item, Problem, ToolCall, Traits
-from context_refresh.runtime import host_loading, locating, news, tasks
+from context_refresh.runtime import host_loading, locating, memos, news, tasks
 from context_refresh.runtime.scanner import Scanner
 from context_refresh.sources.protocol import Moment, Site
 from context_refresh.sources.rules.host_list import real_name
@@ -70,7 +70,17 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
     found = locating.new_subfolders(catalog, [*facts.paths.touched, *facts.paths.named])
     basis = replace(basis, loaded=_loaded_after(facts, basis, scanner))
     catalog = scanner.catalog(basis, [*catalog.subfolders, *found])
-    return _with_responses(_with_catalog(facts, catalog, ledger, scanner), ledger, scanner)
+    facts = _with_memos(_with_catalog(facts, catalog, ledger, scanner), conversation)
+    return _with_responses(facts, ledger, scanner)
+
+
+def _with_memos(facts: Facts, conversation: Conversation) -> Facts:
+    project = facts.catalog.project
+    file = memos.file_of(conversation.folder, project.root)
+    if not (conversation.folder and bare.exists(file)):
+        return facts
+    conversation.spent.append(file)
+    return replace(facts, memos=list(memos.read(file, project)))
 
 
 def _state_problems(conversation: Conversation) -> list[Problem]:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Mapping
 
+from context_refresh.core.deeds import is_of_tool
 from context_refresh.core.facts import Catalog
 from context_refresh.disk import fileio
 from context_refresh.door.siblings import idle_marker
-from context_refresh.model import Traits
+from context_refresh.model import Item, Traits
 from context_refresh.runtime.engine import Outcome
 from context_refresh.store.conversation import Conversation
 
@@ -23,6 +24,8 @@ def update(conversation: Conversation, outcome: Outcome, traits: Traits) -> bool
     has_guards = any(item.before or item.check for item in facts.catalog.items)
     is_guarded = is_restricted or has_worktrees or has_guards
     _set_idle(idle_marker(folder, "before_tool", "guard"), not is_guarded)
+    is_watching = has_worktrees or any(map(_guards_reading, facts.catalog.items))
+    _set_idle(idle_marker(folder, "before_tool", "look"), not is_watching)
 
     left = ledger.agent(facts.event).outbox.parts_left()
     had, ledger.prompt_hooks = (
@@ -34,6 +37,13 @@ def update(conversation: Conversation, outcome: Outcome, traits: Traits) -> bool
     if ledger.prompt_hooks < traits.parts and facts.catalog.folder == ledger.main.folder:
         _watch(folder, _where_rules_grow(facts.catalog, outcome.scanner.reader.watched))
     return ledger.prompt_hooks != had
+
+
+def _guards_reading(item: Item) -> bool:
+    """Half of all calls only read, so those tools have a hook of their own."""
+    patterns = item.check.patterns if item.check else item.before
+    tools = (pattern.partition("(")[0] for pattern in patterns)
+    return any(is_of_tool(tool, name) for tool in tools for name in ("read", "grep", "glob"))
 
 
 def _set_idle(marker: str, idle: bool) -> None:

@@ -39,6 +39,7 @@ class Conversation:
         self.folder = folder
         self.ledger = Ledger(session)
         self.parts = Parts(folder)
+        self.spent: list[str] = []  # the door's files, once they are entered in the ledger
         self.was_damaged = False
         self.lost_counts = False  # the door's, since the record was saved
         self._saved: Optional[Ledger] = None  # what need not be written again
@@ -116,6 +117,8 @@ class Conversation:
             if record_file(agent.id) in self._drafts:
                 fileio.remove(files.tally_file(self.folder, agent.id))
                 self.parts.remove_unused(agent)
+        for file in self.spent:
+            fileio.remove(file)
         history.append(self.folder, self._rows)
 
     def _tally_of(self, agent: Agent) -> Optional[tally.Tally]:

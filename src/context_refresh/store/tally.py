@@ -25,9 +25,10 @@ class Tally(NamedTuple):
     seconds: float
     turns: Mapping[str, Sequence[int]]
     taken: int  # parts
+    asked_at: int = -1
 
 
-_CLOCKS = Tally._fields[2:9]
+_CLOCKS = (*Tally._fields[2:9], "asked_at")
 
 
 def opening_tally(agent: Agent) -> Tally:

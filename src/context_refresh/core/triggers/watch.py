@@ -13,7 +13,7 @@ from context_refresh.events import AfterTools
 from context_refresh.model import FILE_EDITS, Item, ToolCall
 from context_refresh.parsers.additions import added_lines
 from context_refresh.parsers.fields import text_at
-from context_refresh.parsers.globs import wildcard
+from context_refresh.parsers.wildcards import wildcard
 from context_refresh.text.words import ends_of, words
 
 _NAME = "conflict"

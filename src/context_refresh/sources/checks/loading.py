@@ -80,10 +80,9 @@ class Loader:
 
     def _has_room(self, is_users: bool) -> bool:
         own = [check for check, its in self.found.values() if its == is_users]
-        groups = (group for it in own for group in (it.require, it.before, it.after, it.forbid))
         return (
             len(own) <= MOST_CHECKS
-            and sum(len(group.compiled) for group in groups) <= MOST_PATTERNS
+            and sum(len(check.patterns) for check in own) <= MOST_PATTERNS
             and sum(len(it.containing) + len(it.unless) for it in own) <= MOST_PHRASES
         )
 

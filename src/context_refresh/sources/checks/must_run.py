@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from context_refresh.parsers.command_line import commands
 from context_refresh.parsers.runners import layers
-from context_refresh.parsers.shell import commands
 from context_refresh.text.moments import COMMIT, FINISH, Passage, passages_of
 from context_refresh.text.statements import Statement
 from context_refresh.text.words import word_set

@@ -8,7 +8,7 @@ from typing import Any
 
 from context_refresh.disk import pathnames
 from context_refresh.disk.reader import UNSETTLED, Reader
-from context_refresh.parsers.globs import wildcard
+from context_refresh.parsers.wildcards import wildcard
 from context_refresh.sources.knowledge.locate import named_folders
 from context_refresh.sources.knowledge.packs import Pack
 from context_refresh.sources.knowledge.ranking import Ranking
