@@ -28,7 +28,7 @@ def write(project, name, content="x"):
 
 
 def audited(claude, project):
-    checks = project.cli("audit", "--json", CLAUDE_CONFIG_DIR=claude.env["CLAUDE_CONFIG_DIR"])
+    checks = project.cli("audit", "--json", CLAUDE_CONFIG_DIR=str(claude.home / ".claude"))
     return json.loads(checks.stdout)["checks"]
 
 
@@ -51,7 +51,7 @@ def test_a_commit_is_held_once_while_the_format_step_is_owed(claude, project):
     assert not any(holds(write(project, "c"), bash(f"make fmt && {COMMIT}")))
     assert not any(holds(write(project, "d"), [fmt, commit]))
     assert holds([write(project, "e"), commit], fmt, commit) == [False, True, False, False]
-    assert holds(Tool("Agent", {}, subagent=[write(project, "f")]), commit, commit)[1]
+    assert holds(Tool("Agent", {}, subagent=[write(project, "f")]), commit, commit).count(True) == 1
     assert not any(holds([write(project, "g"), Tool("Agent", {}, subagent=[fmt])], commit))
 
     claude.resume(fork=True)
@@ -70,7 +70,7 @@ def test_a_ban_is_not_set_off_by_a_lookalike(claude, project):
         Tool("Agent", {}, subagent=[bash("pip install --help")]),
     ]
     turn = claude.say("go on", calls)
-    assert [failed for _, _, failed in turn.tool_results] == [False, False, True, False]
+    assert [failed for _, _, failed in turn.tool_results] == [False, False, True, True, False]
     assert "Use uv." not in turn.model_text
     assert "Use uv." in str(turn.subagent_requests)
     assert [(it["breaches"], it["holds"]) for it in audited(claude, project)] == [(1, 1), (1, 1)]
@@ -79,7 +79,7 @@ def test_a_ban_is_not_set_off_by_a_lookalike(claude, project):
 def test_a_turn_goes_on_once_and_never_twice(claude, project):
     project.write(".claude/checks.yml", FINISH)
     turn = claude.say("go on", [write(project, "a")])
-    assert (len(turn.requests), turn.model_text.count("Feed the otter.")) == (3, 1)
+    assert ["Feed the otter." in str(request) for request in turn.requests] == [False, False, True]
     assert len(claude.say("thanks").requests) == 1
     assert len(claude.say("go on", [write(project, "b"), bash("make test")]).requests) == 3
     (found,) = audited(claude, project)
@@ -95,6 +95,16 @@ def test_a_turn_that_waits_for_a_subagent_has_not_finished(claude, project):
     project.write(".claude/checks.yml", FINISH)
     script = [bash("sleep 2"), bash("make test")]
     helper = Tool("Agent", {"run_in_background": True}, subagent=script)
-    assert "otter" not in claude.say("go on", [write(project, "a"), helper]).model_text
-    assert "otter" not in claude.wait().model_text
+    seen = claude.say("go on", [write(project, "a"), helper]).model_text
+    assert ("<task-notification>" in seen, "otter" in seen) == (True, False)
     assert audited(claude, project)[0]["breaches"] == 0
+
+
+def test_the_slash_commands_give_the_audit_and_the_drafts(claude, project):
+    project.write("CLAUDE.md", "## Before you commit\n\n- Run `make fmt`.\n")
+    claude.say("go on", [write(project, "a.go"), bash(COMMIT)])
+    turn = claude.say("/context-refresh:audit")
+    assert "1 breach of 1 check in 1 conversation" in "\n".join(turn.shown)
+    assert "`a.go` was edited" in turn.new_text
+    drafting = claude.say("/context-refresh:checks").new_text
+    assert ("require: Bash(make fmt*)" in drafting, "audit --checks -" in drafting) == (True, True)

@@ -219,3 +219,44 @@ def test_a_rule_that_the_budget_cut_down_arrives_whole_when_it_next_applies(proj
     chat = project.start_chat()
     answers = [chat.read("a.sql"), chat.compact(), chat.read("a.sql"), chat.read("a.sql")]
     assert [answer.to_model.count(RULE) for answer in answers] == [20, 0, 20, 0]
+
+
+RUNNERS = ["uv run", "uv --directory a run --with x -m", "poetry run", "npx", "bunx", "time"]
+RUNNERS += ["pnpm -F a exec", "python -m", ".venv/bin/python3.12 -X dev -m", "sudo -u a env A=1"]
+RUNNERS += ["timeout 5 uv run python -m", "xargs -n 1"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_held"),
+    [
+        *((f"{runner} pytest -q", True) for runner in RUNNERS),
+        ("npx --yes pytest@8", True),
+        ("uv run bash -c 'cd a && pytest'", True),
+        ("uv add pytest", False),
+        ("python run.py -m pytest", False),
+        ("pnpm add pytest", False),
+        ("uv run --with pytest ruff", False),
+    ],
+)
+def test_a_before_pattern_sees_through_a_runner(project, command, is_held):
+    project.rule("tests.md", "Test like a stoat.", before="Bash(pytest*)")
+    chat = project.start_chat()
+    chat.prompts(2)
+    assert bool(chat.before("Bash", command=command).held) is is_held
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "is_sent"),
+    [
+        ("Write", {"file_path": "a.js", "content": "Console.log(1)"}, True),
+        ("Edit", {"file_path": "a.js", "old_string": "a", "new_string": "console.log(a)"}, True),
+        ("Edit", {"file_path": "a.js", "old_string": "console.log(a)", "new_string": "a"}, False),
+        ("Bash", {"command": "echo 'console.log(2)' >> b.js"}, True),
+        ("Grep", {"pattern": "console.log"}, False),
+    ],
+)
+def test_watch_sees_commands_and_added_text(project, tool, given, is_sent):
+    project.rule("log.md", "Log like a puffin.", watch="console.log")
+    chat = project.start_chat()
+    chat.prompts(2)
+    assert ["puffin" in chat.tool(tool, **given).to_model for _ in "12"] == [is_sent, False]

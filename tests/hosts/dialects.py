@@ -48,6 +48,7 @@ class Dialect:
 
     HOOKS = ""  # in the plugin; else `install --scope project` writes PROJECT_HOOKS
     START, PROMPT, BEFORE, AFTER = "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"
+    STOP = "Stop"
     NATIVE, FOREIGN = "AGENTS.md", "GEMINI.md"
     SHOWS_NOTICES = True
 
@@ -92,6 +93,9 @@ class Dialect:
     def read(self, reply, event, answer):
         answer.shown += reply.pop("systemMessage", "")
         output = reply.pop("hookSpecificOutput", {"hookEventName": event})
+        verdict = output if self.NAME == "vscode" else reply
+        if event == self.STOP and verdict.pop("decision", None) == "block":
+            answer.held += verdict.pop("reason")
         assert not reply and output["hookEventName"] == event  # Codex drops it all otherwise
         if "permissionDecision" in output:
             assert output["permissionDecision"] == "deny"
@@ -107,6 +111,9 @@ class Dialect:
 
     def prompt(self, text):
         return self.event(self.PROMPT, prompt=text)
+
+    def stop(self):
+        return self.event(self.STOP, status="completed")
 
     def call(self, event, name, given):
         return self.event(event, tool_name=name, tool_input=given)
@@ -143,7 +150,7 @@ class Codex(Dialect):
 
 class Gemini(Dialect):
     NAME, PROJECT_HOOKS = "gemini", ".gemini/settings.json"
-    PROMPT, BEFORE, AFTER = "BeforeAgent", "BeforeTool", "AfterTool"
+    PROMPT, BEFORE, AFTER, STOP = "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"
     NATIVE, FOREIGN = "GEMINI.md", "AGENTS.md"
 
     def read(self, reply, event, answer):
@@ -161,7 +168,7 @@ class Gemini(Dialect):
 class Copilot(Dialect):
     NAME, HOOKS, FOREIGN = "copilot", "hooks/copilot.json", ".cursorrules"
     START, PROMPT = "sessionStart", "userPromptSubmitted"
-    BEFORE, AFTER = "preToolUse", "postToolUse"
+    BEFORE, AFTER, STOP = "preToolUse", "postToolUse", "agentStop"
 
     def payload(self, event, **fields):
         return {"sessionId": SESSION, "timestamp": 1, "cwd": str(self.project.root), **fields}
@@ -170,7 +177,7 @@ class Copilot(Dialect):
         assert reply.get("permissionDecision", "deny") == "deny"
         answer.shown += reply["message"] if reply.get("type") == "progress" else ""
         answer.to_model += reply.get("additionalContext", "")
-        answer.held += reply.get("permissionDecisionReason", "")
+        answer.held += reply.get("permissionDecisionReason", "") or reply.get("reason", "")
 
     def start(self):
         return self.event(self.START, source="new")
@@ -188,7 +195,7 @@ class Copilot(Dialect):
 class Cursor(Dialect):
     NAME, PROJECT_HOOKS, SHOWS_NOTICES = "cursor", ".cursor/hooks.json", False
     START, PROMPT = "sessionStart", "beforeSubmitPrompt"
-    BEFORE, AFTER, COMPACT = "preToolUse", "postToolUse", "preCompact"
+    BEFORE, AFTER, COMPACT, STOP = "preToolUse", "postToolUse", "preCompact", "stop"
 
     def load_hooks(self):
         if not WINDOWS:
@@ -202,10 +209,10 @@ class Cursor(Dialect):
         return {**common, "cursor_version": "3.0.0", "hook_event_name": event, **fields}
 
     def read(self, reply, event, answer):
-        assert event in (self.START, self.BEFORE, self.AFTER)
+        assert event in (self.START, self.BEFORE, self.AFTER, self.STOP)
         assert reply.get("permission", "deny") == "deny"
         answer.to_model += reply.get("additional_context", "")
-        answer.held += reply.get("agent_message", "")
+        answer.held += reply.get("followup_message" if event == self.STOP else "agent_message", "")
 
     def shell(self, command):
         return "Shell", {"command": command}
@@ -218,8 +225,8 @@ class VSCode(Dialect):
     NAME, HOOKS, COMPACT = "vscode", "hooks/copilot.json", "PreCompact"
 
     def commands(self, event):
-        renamed = {self.PROMPT: "userPromptSubmitted"}.get(event, event[0].lower() + event[1:])
-        return super().commands(renamed)
+        renamed = {self.PROMPT: "userPromptSubmitted", self.STOP: "agentStop"}
+        return super().commands(renamed.get(event, event[0].lower() + event[1:]))
 
     def payload(self, event, **fields):
         common = {"sessionId": SESSION, "timestamp": NOW, "cwd": str(self.project.root)}

@@ -1,12 +1,11 @@
 import pytest
 from hypothesis import strategies as st
 
-from context_refresh.parsers import shell
-from context_refresh.parsers.command_line import CommandLine, commands
+from context_refresh.parsers import command_line, shell
 
 
 def commands(line):
-    return commands(line, is_powershell=True)
+    return command_line.commands(line, is_powershell=True)
 
 
 def paths(line):
@@ -109,7 +108,7 @@ def test_text_is_not_a_command(line):
 
 @pytest.mark.parametrize("line", ["powershell.exe -c '$r = git commit'", "cmd //c 'git commit'"])
 def test_a_posix_shell_can_start_a_windows_one(line):
-    assert commands(line)[0] == ["git", "commit"]
+    assert command_line.commands(line)[0] == ["git", "commit"]
 
 
 def test_quoted_words_come_back_as_they_were(for_all):
@@ -146,7 +145,7 @@ def test_quoted_words_come_back_as_they_were(for_all):
     ],
 )
 def test_a_pattern_follows_powershells_names(pattern, line, expected):
-    assert bool(CommandLine(line, is_powershell=True).places(pattern)) is expected
+    assert bool(command_line.CommandLine(line, is_powershell=True).places(pattern)) is expected
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,7 @@ PROMPTS = [
 COMMANDS = ["ls", "make", "cat db/a.sql", "cd db && cat a.sql", 'cat d"b"/b.txt', "cat pkg/x.py"]
 COMMANDS += ["git commit -m x", "git status", "cp db/a.sql /tmp/x", "pwsh -c 'del x'", "cat a.sql"]
 COMMANDS += ["git -C web diff", "npm i left-pad"]
+COMMANDS += ["make fmt", "uv run pytest -q", "make fmt && git commit", "pip install x", "echo TODO"]
 FILES = ["README.md", "db/a.sql", "web/a.css", "pkg/deep/y.py", "src/Ünï/a_test.go"]
 REPLIES = ["Done.", "Done.", "Sure, you're absolutely right.", "We decided to use Redis instead."]
 CONFIGS = [
@@ -48,8 +49,17 @@ CONFIGS = [
 ]
 MOMENTS = """## Before you commit\nRun the formatter.\n## Pull requests\nAlways link the ticket.
 ## Style\nNever add a dependency unasked.\nWhen editing `db/`, keep every migration reversible."""
+CHECKS = """\
+- {name: a, rule: A., before: Bash(git commit*), require: Bash(make fmt*), after: Edit(*.go)}
+- {name: b, rule: B., before: stop, require: [Bash(pytest*), Edit(src/**)], after: Edit(db/**)}
+- {name: c, rule: C., before: Bash(git commit*), require: Bash(git status), after: Bash(npm i*)}
+- {name: d, rule: D., forbid: Bash(pip install*)}
+- {name: e, rule: E., forbid: Edit(pkg/**), containing: print(}
+"""
 CHANGES = ["rule", "gone", "branch", "compaction", "loss", "knowledge"]
 LOADS = ["all", "skill", "nested", "some", "none", "restored"]
+RESULTS = {"refused": "The user doesn't want to proceed", "erred": "Exit code 1"}
+FATES = [*RESULTS, "unasked", "broken off"]  # of the next call
 MOVES = ["switch", "worktree", "clear"]
 
 
@@ -72,6 +82,7 @@ CLAUDES = [
     actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"], MOVES),
     actions("claude", ["timer", "listed"]),
     actions("load", LOADS),
+    actions("doom", FATES),
 ]
 
 
@@ -95,7 +106,8 @@ class Twins:
         project.rule(
             "git.md", "About commits.", before="Bash(git commit*), Bash(rm *), Edit(web/**)"
         )
-        project.rule("tone.md", "No flattery.", watch="absolutely right", topics="tone")
+        project.rule("tone.md", "No flattery.", watch="absolutely right, TODO", topics="tone")
+        project.write(".claude/checks.yml", CHECKS)
         for name in ("CLAUDE.md", "GEMINI.md"):
             project.write(f"pkg/{name}", "About the package.")
         for name in ("one", "two"):
@@ -166,7 +178,7 @@ def twins(config):
 
 class ClaudePlay:
     def __init__(self, pair):
-        self.pair, self.earlier = pair, None
+        self.pair, self.earlier, self.fate = pair, None, ""
         self.main = self.chat = self.attach(Chat(pair.project, pair.project.root))
         self.session, self.child = self.main.session, self.main
         self.main.start("startup")
@@ -185,13 +197,21 @@ class ClaudePlay:
         self.main.loses_text = False
 
     def run(self, command):
-        self.chat.before("Bash", command=command)
-        self.chat.bash(command)
+        self.call("Bash", command=command)
 
     def edit(self, file):
         path = str(self.pair.project.root / file)
-        self.chat.before("Edit", file_path=path)
-        self.chat.tool("Edit", file_path=path)
+        self.call("Edit", file_path=path, new_string="print(1)")
+
+    def call(self, name, **given):
+        is_held = self.fate != "unasked" and self.chat.before(name, **given).held
+        result = "PreToolUse: held" if is_held else RESULTS.get(self.fate, "ok")
+        if self.fate != "broken off":
+            self.chat.tool(name, result=result, **given)
+        self.fate = ""
+
+    def doom(self, fate):
+        self.fate = fate
 
     def stop(self, reply):
         self.main.model_says({"type": "text", "text": reply})
@@ -442,6 +462,32 @@ def test_the_door_hears_the_signs_of_a_moment_whose_section_is_far_back(name, va
         for value in values:
             play(player, pair, [("grow", 16_000), *TURN * 2, (name, value)])
         assert '"trigger": "moment"' in pair.report(0, player.session, "status --json")
+
+
+CHECKED = [
+    actions("edit", FILES),
+    actions("run", COMMANDS[-7:]),
+    actions("run", ["git commit -m x", "git status", "ls"]),
+    actions("stop", REPLIES[:1]),
+    actions("prompt", QUIET[:1]),
+]
+
+
+@settings(max_examples=2 * EXAMPLES, phases=PHASES)
+@given(runs([*CHECKED, actions("doom", FATES), actions("claude", ["subagent", "switch"])]))
+def test_the_doors_memos_leave_the_checks_as_a_waking_would(steps):
+    with settled(periodicRefresh={"enabled": False}) as (pair, player):
+        play(player, pair, steps)
+
+
+def test_the_door_sleeps_through_edits_and_required_runs():
+    cycle = [("edit", "src/Ünï/a_test.go"), ("run", "make fmt"), ("run", "uv run pytest")]
+    with settled() as (pair, player):
+        play(player, pair, cycle * 2)
+        pair.wakes = 0
+        play(player, pair, cycle * 3 + cycle[:1])
+        assert pair.wakes == 0
+        assert "a_test.go` was edited" in player.chat.before("Bash", command="git commit").held
 
 
 def test_the_door_hears_a_rewind_to_before_a_skill():

@@ -32,7 +32,7 @@ class Answer:
 
     parts: list[str] = field(default_factory=list)
     shown: str = ""
-    held: str = ""  # the reason, if the tool call was held
+    held: str = ""  # the reason, if the tool call or the turn's end was held
     task: str = ""  # what a subagent is to be told, if the hook changed that
 
     @property
@@ -129,6 +129,7 @@ class Chat:
         self.transcript = project.home / f"{self.session}.jsonl"
         self.agent = {}  # agent_id and agent_type, in a subagent
         self.turn = ""
+        self.asked_id = ""  # of a call whose end is yet to be reported
         self.last_row = None
         self.tokens = 10_000
         self.opening = Answer()
@@ -192,12 +193,11 @@ class Chat:
         with self.transcript.open("a", newline="\n") as file:
             file.write(json.dumps(row, separators=(",", ":")) + "\n")
 
-    def model_says(self, *blocks, grows=50):
+    def model_says(self, *blocks, grows=50, response=""):
         self.tokens += grows
         usage = {"input_tokens": self.tokens, "output_tokens": 10}
-        self.add_row(
-            "assistant", message={"id": uuid.uuid4().hex, "content": blocks, "usage": usage}
-        )
+        message = {"id": response or uuid.uuid4().hex, "content": blocks, "usage": usage}
+        self.add_row("assistant", message=message)
 
     def host_takes_notes(self):
         """Write a row that is no part of the conversation, as the host does between turns."""
@@ -221,14 +221,15 @@ class Chat:
         return self.event("Stop", last_assistant_message=reply)
 
     def before(self, name, **given):
-        call = {"tool_name": name, "tool_input": given, "tool_use_id": uuid.uuid4().hex}
+        self.asked_id = uuid.uuid4().hex
+        call = {"tool_name": name, "tool_input": given, "tool_use_id": self.asked_id}
         return self.event("PreToolUse", **call)
 
     def tool(self, name, times=1, result="ok", grows=50, **given):
         """Report a finished batch of equal calls."""
         calls = []
         for _ in range(times):
-            call = uuid.uuid4().hex
+            call, self.asked_id = self.asked_id or uuid.uuid4().hex, ""
             use = {"type": "tool_use", "id": call, "name": name, "input": given}
             self.model_says(use, grows=grows // times)
             block = {"type": "tool_result", "tool_use_id": call, "content": result}
@@ -324,7 +325,7 @@ def answer_from(outputs):
         answer.shown += reply.get("systemMessage", "")
         output = reply.get("hookSpecificOutput", {})
         assert output.get("permissionDecision", "deny") == "deny"
-        answer.held += output.get("permissionDecisionReason", "")
+        answer.held += output.get("permissionDecisionReason", "") or reply.get("reason", "")
         answer.task += output.get("updatedInput", {}).get("prompt", "")
         if text := output.get("additionalContext"):
             assert len(text.encode("utf-16-le", "replace")) <= 20_000

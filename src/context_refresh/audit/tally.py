@@ -14,6 +14,7 @@ from context_refresh.text.strings import one_line
 
 MOST_EVIDENCE = 1000  # the latest are kept, so that memory does not grow with the history
 _LONGEST_MASKED = 4000
+_SHORT = 60  # a longer line is shown from the command that matched
 
 
 class Tally:
@@ -41,7 +42,7 @@ class Tally:
         evidence: dict[str, Any] = {
             "session": session,
             "time": one_line(move.time, 40) or None,
-            "call": _as_written(move.call),
+            "call": _as_written(move.call, verdict.command),
             "seen": mask(verdict.evidence),
             "in_view": sight.has(name),
             "tokens_back": sight.tokens_back(name),
@@ -86,12 +87,14 @@ def _rated(chances: int, breaches: int) -> dict[str, Any]:
     return {"chances": chances, "breaches": breaches, "rate": rate}
 
 
-def _as_written(call: Optional[ToolCall]) -> str:
+def _as_written(call: Optional[ToolCall], command: str) -> str:
     """It is masked before it is cut: half a secret no longer looks like one."""
     if call is None:
         return "stop"
     texts = (it for it in call.input.values() if isinstance(it, str))
     argument = ", ".join(call.paths) or text_at(call.input, "command") or next(texts, "")
+    if len(argument) > _SHORT and argument.find(command) > 0:
+        argument = f"… {argument[argument.find(command) :]}"
     if len(argument) > _LONGEST_MASKED:
         argument = argument[:_LONGEST_MASKED].rpartition(" ")[0]
     return f"{one_line(call.name, 80)}({one_line(mask(argument), 300)})"

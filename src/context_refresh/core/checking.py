@@ -6,6 +6,7 @@ has a result. If it then turns out not to have run, that is taken back.
 
 from collections.abc import Iterable
 
+from context_refresh.core import clocks
 from context_refresh.core.facts import Facts, Memo
 from context_refresh.core.judging import RETRY_WITHIN, Finding, Judge, Ruling
 from context_refresh.core.ledger import Agent, Checking, Debt, Ledger, Score, Unconfirmed
@@ -53,7 +54,7 @@ def note_ruling(ledger: Ledger, facts: Facts, ruling: Ruling, is_held: bool) -> 
     event, judge = facts.event, judge_for(facts, ledger)
     if isinstance(event, Stop) and event.is_finished and facts.is_main:
         ledger.checking.is_continued = is_held
-    for check, finding, _ in ruling.verdicts:
+    for check, finding, *_ in ruling.verdicts:
         score = ledger.checking.scores.get(check.name, Score())
         if finding is Finding.BREACH:
             ledger.checking.scores[check.name] = score._replace(holds=score.holds + 1)
@@ -105,25 +106,23 @@ def observe(ledger: Ledger, facts: Facts) -> None:
 
 def _note_batch(checking: Checking, agent: Agent, judge: Judge, facts: Facts) -> None:
     """Go through the calls that ran, for the debts that they have not been entered in."""
-    began = judge.now - len(facts.deeds)
-    has_failures = any(deed.call.failed or deed.call.has_erred for deed in facts.deeds)
+    began, calls = judge.now - len(facts.deeds), [deed.call for deed in facts.deeds]
+    waived = [key for key, debt in judge.debts.items() if debt.waivers.get(agent.id, -1) >= began]
+    has_failures = any(call.failed or call.has_erred for call in calls)
     taken_back = _take_back(checking, judge, began) if has_failures else set()
-    is_entered = facts.traits.batches and agent.clocks.asked_at == began
+    is_entered = facts.traits.batches and clocks.was_asked_for(agent.clocks, calls)
     for deed in (deed for deed in facts.deeds if not deed.call.failed):
         debts = judge.on_call(deed).debts.items()
         judge.debts.update((key, it) for key, it in debts if key in taken_back or not is_entered)
-    for key, debt in judge.debts.items() if agent.holds.calls and facts.traits.batches else ():
-        if debt.waivers.get(agent.id, -1) >= began:  # however large the batch was
-            waivers = {**debt.waivers, agent.id: judge.now}
-            judge.debts[key] = debt._replace(waivers=waivers, is_open=False)
+    for key in waived if agent.holds.calls and facts.traits.batches else ():
+        judge.waive(key, judge.now)  # the retry comes next, however large this batch was
 
 
 def _take_back(checking: Checking, judge: Judge, began: int) -> set[str]:
     """Return the debts that are as they were again. One that another agent has changed stays."""
-    asked = checking.unconfirmed.get(judge.agent, Unconfirmed())
+    asked = checking.unconfirmed.pop(judge.agent, Unconfirmed())
     if asked.calls != began:
         return set()
-    del checking.unconfirmed[judge.agent]
     keys = {key for key, debt in judge.debts.items() if asked.causes.get(key) == debt.cause}
     for key in keys:
         earlier = asked.earlier.get(key, Debt())

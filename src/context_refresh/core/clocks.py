@@ -6,9 +6,9 @@ from context_refresh.config.settings import Settings
 from context_refresh.core.due import Cause, Due
 from context_refresh.core.facts import Facts, News
 from context_refresh.core.ledger import Agent, Clocks
-from context_refresh.door.listening import LONGEST_GAP
+from context_refresh.door.listening import LONGEST_GAP, mark_of_call
 from context_refresh.events import AfterTools, BeforeTool, Prompt, Stop
-from context_refresh.model import EntryKind
+from context_refresh.model import EntryKind, ToolCall
 
 
 def advance(clocks: Clocks, facts: Facts) -> None:
@@ -19,9 +19,16 @@ def advance(clocks: Clocks, facts: Facts) -> None:
     clocks.last_event = facts.now
     clocks.grown += event.origin.added_tokens
     clocks.calls += len(event.calls) if isinstance(event, AfterTools) else 0
-    clocks.asked_at = clocks.calls if isinstance(event, BeforeTool) else clocks.asked_at
+    if isinstance(event, BeforeTool):
+        clocks.asked_at, clocks.asked = clocks.calls, mark_of_call(event.call.name, event.call.id)
     clocks.prompts += isinstance(event, Prompt)
     clocks.messages += isinstance(event, (Prompt, Stop))
+
+
+def was_asked_for(clocks: Clocks, batch: Sequence[ToolCall]) -> bool:
+    """Tell whether the hook before a call has run for a batch that has just been counted."""
+    marks = [mark_of_call(call.name, call.id) for call in batch]
+    return clocks.asked_at == clocks.calls - len(batch) and clocks.asked in marks
 
 
 def note_sizes(clocks: Clocks, news: News) -> None:

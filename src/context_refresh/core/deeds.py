@@ -55,6 +55,9 @@ class Deed:
         values = [it[:_LONGEST_COMPARED] for it in self.call.input.values() if isinstance(it, str)]
         return (0,) if any(wildcard(own, it) for own in arguments for it in values) else ()
 
+    def text_at(self, place: int) -> str:
+        return self.line.steps[place].text.strip() if self.line else ""
+
     def matching_files(self, patterns: Sequence[str]) -> list[str]:
         globs = _arguments(tuple(patterns), self._tool)
         return [file for file in self.files.values() if _covers(globs, file)]

@@ -26,6 +26,7 @@ class Verdict(NamedTuple):
     check: Check
     finding: Finding
     evidence: str = ""  # it quotes only paths and the check's own words, so it can be stored
+    command: str = ""  # the one of a line that it is about, as written
 
 
 class Ruling(NamedTuple):
@@ -85,10 +86,13 @@ class Judge(NamedTuple):
 
     def hold(self, ruling: Ruling, until: int) -> None:
         """Waive every check that objects, or else two of them could hold the call in turn."""
-        for check, finding, _ in ruling.verdicts:
+        for check, finding, *_ in ruling.verdicts:
             if finding in (Finding.BREACH, Finding.OVERRIDDEN):
-                debt = self._waived(self.debt(check), until)
-                self.debts[self.key(check)] = debt._replace(is_open=False)
+                self.waive(self.key(check), until)
+
+    def waive(self, key: str, until: int) -> None:
+        debt = self.debts.get(key, _NO_DEBT)
+        self.debts[key] = self._waived(debt, until)._replace(is_open=False)
 
     def _waived(self, debt: Debt, until: int) -> Debt:
         return debt._replace(waivers={**debt.waivers, self.agent: until})
@@ -111,7 +115,8 @@ def _on_requirement(
             debt = Debt(is_open=debt.is_open)
             continue
         if place in judged:
-            verdicts += _at_moment(check, debt, is_waived)
+            found = _at_moment(check, debt, is_waived)
+            verdicts += (it._replace(command=deed.text_at(place)) for it in found)
             debt = _NO_DEBT
         if place in owing:
             debt = debt._replace(cause=debt.cause or _cause(check, deed), is_open=True)
@@ -157,8 +162,12 @@ def command_in(pattern: str) -> str:
 
 
 def listed(texts: Iterable[str]) -> str:
-    *others, last = map(_code, dict.fromkeys(texts))
-    return f"{', '.join(others)} or {last}" if others else last
+    """Return them as alternatives. A glob that takes matches back is an exception."""
+    texts = list(dict.fromkeys(texts))
+    excepted = [text.replace("(!", "(") for text in texts[1:] if "(!" in text]
+    *others, last = (_code(text) for text in texts if "(!" not in text or text is texts[0])
+    but = f" (but not {listed(excepted)})" if excepted else ""
+    return (f"{', '.join(others)} or {last}" if others else last) + but
 
 
 def _code(text: str) -> str:
@@ -169,7 +178,8 @@ def _on_ban(check: Check, deed: Deed, is_waived: bool) -> Iterator[Verdict]:
     """With no phrases to look for, every call of the tool is a chance."""
     places = deed.places(check.forbid.compiled) if deed.is_legible else ()
     if evidence := next(_offences(check, deed, places), "") if places else "":
-        yield Verdict(check, Finding.OVERRIDDEN if is_waived else Finding.BREACH, evidence)
+        finding = Finding.OVERRIDDEN if is_waived else Finding.BREACH
+        yield Verdict(check, finding, evidence, deed.text_at(min(places)) * (len(places) == 1))
     elif places or (deed.is_of(check.forbid.compiled) and not (check.containing or check.unless)):
         yield Verdict(check, Finding.KEPT)
 
@@ -191,7 +201,7 @@ def _offences(check: Check, deed: Deed, places: Iterable[int]) -> Iterator[str]:
 
 def _in_command(check: Check, deed: Deed, whole: str, place: int) -> str:
     """In `rm --force a && git push`, the push has no `--force`. A here-document lies further on."""
-    own = deed.line.steps[place].text if deed.line else ""
+    own = deed.text_at(place)
     own = own if own and "<<" not in own else whole
     spanning = [phrase for phrase in check.containing if any(mark in phrase for mark in "|&;")]
     return _first_of(check.containing, own) or _first_of(spanning, whole)

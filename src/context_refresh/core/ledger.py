@@ -66,6 +66,7 @@ class Clocks:
     prompts: int = 0  # the user's, so only the main agent has any
     calls: int = 0
     asked_at: int = -1  # `calls`, when a hook last saw one asked for
+    asked: str = ""  # that call's tool and id
     messages: int = 0  # since the last compaction
     context: int = 0  # the latest request's size; 0 if not known
     opening: int = 0  # the size of the window's first request

@@ -44,7 +44,7 @@ def is_silent(alarm: "Data", tally: "Data", hint: str, payload: "Data", now: flo
     if payload.get(hearing["timer_key"]):
         return False
     calls = _calls(hearing, kind, payload)
-    states = ASKED if tally["asked_at"] == tally["calls"] else UNASKED
+    states = _follow_batch(tally, hearing, kind, calls)
     states += NOTED if alarm["memos"] and bare.exists(alarm["memos"]) else ""
     _count(tally, kind, len(calls), growth_in(payload, hearing["sized_keys"]), now)
 
@@ -162,13 +162,27 @@ def _tools_and_outcomes(hearing: "Data", calls: "list[Data]") -> "Iterator[str]"
         )
 
 
+def mark_of_call(tool: str, call_id: str) -> str:
+    return f"{tool} {call_id}"[:200]
+
+
+def _follow_batch(tally: "Data", hearing: "Data", kind: str, calls: "list[Data]") -> str:
+    tools = (
+        hearing["tool_names"].get(it[hearing["tool_key"]], it[hearing["tool_key"]]) for it in calls
+    )
+    marks = [mark_of_call(tool, _text(it, "tool_use_id")) for tool, it in zip(tools, calls)]
+    if kind == "before_tool":
+        tally["asked_at"], tally["asked"] = tally["calls"], "".join(marks)
+    is_asked = tally["asked_at"] == tally["calls"] and (not marks or tally["asked"] in marks)
+    return ASKED if is_asked else UNASKED
+
+
 def _count(tally: "Data", kind: str, calls: int, growth: int, now: float) -> None:
     if tally["last_event"]:
         tally["active"] += min(max(now - tally["last_event"], 0.0), LONGEST_GAP)
     tally["last_event"] = now
     tally["grown"] += growth
     tally["calls"] += calls if kind == "after_tools" else 0
-    tally["asked_at"] = tally["calls"] if kind == "before_tool" else tally["asked_at"]
     tally["prompts"] += kind == "prompt"
     tally["messages"] += kind in ("prompt", "stop")
 

@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+FORMAT = 1
 _PATH_KEYS = ("file_path", "notebook_path")
 
 
@@ -29,5 +30,7 @@ def leave(
     else:
         found = [given[key] for key in _PATH_KEYS if given.get(key)][:1]
     if found:
-        memo = {"agent": alarm["agent"], "calls": calls, "tool": tool, "found": sorted(found)}
-        files.add_row(alarm["memos"], {**memo, "cwd": payload.get("cwd", "")})
+        memo = {"format": FORMAT, "agent": alarm["agent"], "calls": calls, "tool": tool}
+        files.add_row(
+            alarm["memos"], {**memo, "found": sorted(found), "cwd": payload.get("cwd", "")}
+        )

@@ -40,7 +40,7 @@ def in_words(check: Check) -> str:
         return f"Holds {listed(check.forbid.written)}{having}{unless}."
     moments = [listed(check.before.written)] if check.before.written else []
     moments += ["the end of a turn"] if check.at_stop else []
-    after = ", ".join(f"`{one_line(it)}`" for it in check.after.written)
+    after = listed(check.after.written)
     return f"After {after}, {listed(check.require.written)} is owed before {' or '.join(moments)}."
 
 

@@ -77,7 +77,7 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
 def _with_memos(facts: Facts, conversation: Conversation) -> Facts:
     project = facts.catalog.project
     file = memos.file_of(conversation.folder, project.root)
-    if not (conversation.folder and bare.exists(file)):
+    if file in conversation.spent or not (conversation.folder and bare.exists(file)):
         return facts
     conversation.spent.append(file)
     return replace(facts, memos=list(memos.read(file, project)))

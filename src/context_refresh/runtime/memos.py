@@ -7,6 +7,7 @@ from typing import NamedTuple
 from context_refresh.core.deeds import NotedRun
 from context_refresh.core.facts import Memo
 from context_refresh.door import files
+from context_refresh.door.memos import FORMAT
 from context_refresh.model import Project, ToolCall
 from context_refresh.runtime.locating import Locator
 from context_refresh.store.records import from_json
@@ -14,6 +15,7 @@ from context_refresh.text.strings import version_of
 
 
 class _Row(NamedTuple):
+    format: int
     agent: str
     calls: int
     tool: str
@@ -28,7 +30,9 @@ def file_of(folder: str, worktree: str) -> str:
 def read(file: str, project: Project) -> Iterator[Memo]:
     for line in files.read(file).splitlines():
         with suppress(ValueError):  # cut short by a kill
-            agent, calls, tool, found, cwd = from_json(_Row, files.parse(line))
+            version, agent, calls, tool, found, cwd = from_json(_Row, files.parse(line))
+            if version != FORMAT:
+                continue
             if tool == "Bash":
                 yield Memo(agent, calls, NotedRun(found))
             else:

@@ -26,9 +26,10 @@ class Tally(NamedTuple):
     turns: Mapping[str, Sequence[int]]
     taken: int  # parts
     asked_at: int = -1
+    asked: str = ""
 
 
-_CLOCKS = (*Tally._fields[2:9], "asked_at")
+_CLOCKS = (*Tally._fields[2:9], "asked_at", "asked")
 
 
 def opening_tally(agent: Agent) -> Tally:

@@ -81,7 +81,7 @@ def _item(check: Check, text: str, is_users: bool = False) -> Item:
 
 def _with_evidence(breaches: Sequence[Verdict]) -> Iterator[Item]:
     quoted = {""}
-    for check, _, evidence in breaches:
+    for check, _, evidence, _ in breaches:
         lines = [f"Rule: {check.rule}"] if check.rule else []
         lines += [f"Seen: {evidence}.", f'Set by the check "{check.name}" in {check.place}.']
         if check.quote not in quoted:
