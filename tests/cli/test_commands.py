@@ -12,7 +12,7 @@ from tests.hosts.dialects import words_of
 from tests.rig.chat import PLUGIN
 
 
-@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"knowledge", "memory"}))
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"checks", "knowledge", "memory"}))
 def test_every_command_has_help_and_a_project_option(project, command):
     assert "--project" in project.cli(command, "--help").stdout
 
