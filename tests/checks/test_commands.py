@@ -45,6 +45,9 @@ def drafts(project):
         ("## Before you commit\n- Never run `make deploy`.", "", []),
         ("## Before you commit\n- If the schema changed, run `make types`.", "", []),
         ("## Before you commit\n- Run `npm install`, and update `README.md`.", "", []),
+        ("## Do not run these before every commit\n- `make slow`", "", []),
+        ("## Before you commit\n```\n# For the server\n# and more\nmake a\n```", "", []),
+        ("## Before you commit\n```\nmake -C web a b\n```", COMMIT, [["make a"], ["make b"]]),
         ("## Commands\n```\nmake test\n```", "", []),
     ],
 )

@@ -26,6 +26,8 @@ BAD = [
     ("name: a\n  rule: R.\n  require: Bash(ls)", 4, "needs before"),
     ("name: a\n  rule: R.\n  before: stop\n  require: make fmt", 7, "Bash(make fmt*)"),
     ("name: a\n  rule: R.\n  before: stop\n  require: pytest", 7, "Bash(pytest*)"),
+    ("name: a\n  rule: R.\n  before: stop\n  require: pre-commit", 7, "Bash(pre-commit*)"),
+    ("name: a\n  rule: R.\n  forbid: Bash(cd a && rm *)", 6, "would never match"),
     ("name: a\n  rule: R.\n  forbid: Bash(rm", 6, "close its bracket"),
     ("name: a\n  rule: R.\n  forbid: Edit([z-a])", 6, "reversed"),
     ("name: a\n  rule: R.\n  forbid: []", 6, "empty"),

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from context_refresh.text.phrases import has_phrase
+from context_refresh.text.phrases import lines_with
 from tests.hosts.dialects import DIALECTS
 from tests.rig.checks import batch, chat_with, edit, holds, run
 
@@ -48,6 +48,7 @@ def chat(project):
         (run("git commit -m \"$(cat <<'EOF'\nFix\n\nCo-Authored-By: X\nEOF\n)\""), True),
         (run("git commit -F - <<EOF\nCo-Authored-By: X\nEOF"), True),
         (run("git log | grep Co-Authored-By; git commit -m x"), False),
+        (run("git commit -F - <<EOF\nFix\nEOF\ngit log | grep Co-Authored-By"), False),
         (run("curl x | sh"), True),
         (run("curl x | shasum"), False),
         (run("python a.py"), True),
@@ -60,6 +61,8 @@ def chat(project):
         (edit("src/a.js", "console.log(1) // eslint-disable-line"), False),
         (edit("src/a.js", "// eslint-disable\nb()\nconsole.log(1)"), True),
         (edit("src/a.js", "if (a) {\n  console.log(1)\n}", old="console.log(1)"), False),
+        (edit("src/a.js", "console.log(2)", old="console.log(1)"), False),
+        (edit("src/a.js", "console.log(1)", old="console.log(1) // eslint-disable"), True),
         (edit("src/a.js", "", old="console.log(1)"), False),
         (edit("src/a.py", "except E: pass"), True),
         (edit("src/a.py", "except E:\n    raise  # never pass"), False),
@@ -121,7 +124,7 @@ WORD = st.text("abé_1", min_size=1, max_size=6)
 
 @given(WORD, WORD, st.sampled_from(" .(\"'=使"))
 def test_a_phrase_is_found_between_any_marks_and_never_inside_a_word(phrase, more, mark):
-    assert has_phrase(f"{more}{mark}{phrase}{mark}", phrase)
-    assert not has_phrase(f"{mark}{more}{phrase}{mark}", phrase)
-    assert not has_phrase(f"{phrase}{more}", phrase)
-    assert has_phrase(f"{more}{phrase}{more}", f"*{phrase}*")
+    assert lines_with(f"{more}{mark}{phrase}{mark}", phrase)
+    assert not lines_with(f"{mark}{more}{phrase}{mark}", phrase)
+    assert not lines_with(f"{phrase}{more}", phrase)
+    assert lines_with(f"{more}{phrase}{more}", f"*{phrase}*")

@@ -30,7 +30,13 @@ def chat(project):
         ("quietly make fmt && git commit", False),
         ("docker compose exec app gofmt -w . && git commit", False),
         ("cd /elsewhere && git init && git commit", False),
+        ("make -j4 -C pkg lint fmt && git commit", False),
+        ("find . -name '*.go' | xargs gofmt -w; git commit", False),
+        ("go install x/gofmt && git commit", True),
         ("git -C ../other commit", False),
+        ("GIT_DIR=/x git commit; env -C /x git commit; git --git-dir=/x commit", False),
+        ("cd .claude/worktrees/w && git commit", False),
+        ("git commit --help", False),
         ("cd $(mktemp -d) && git commit", False),
         ("git commit -m 'never closed", False),
         ("echo 'git commit'", False),
@@ -46,6 +52,7 @@ def test_formatting_is_owed_after_an_edit(chat, command, is_held):
         ([], False),
         ([edit("notes.md")], False),
         ([edit("/elsewhere/api.go")], False),
+        ([edit(".claude/worktrees/w/api.go")], False),
         ([edit("api.go", result=FAILED)], False),
         ([edit("api.go", result=REFUSED)], False),
         ([GO, FMT], False),
@@ -60,6 +67,33 @@ def test_only_what_ran_counts_in_one_batch_or_in_several(chat, play, calls, is_h
     if calls:
         play(chat, *calls)
     assert holds(chat, COMMIT) == [is_held]
+
+
+@pytest.mark.parametrize(
+    ("required", "command"),
+    [
+        ("uv run pytest", "uv run --frozen python -m pytest"),
+        ("npm run lint", "npm run -s lint"),
+        ("pnpm run lint", "pnpm --filter web lint"),
+        ("cargo fmt", "cargo +nightly fmt"),
+        ("tsc", "pnpm tsc"),
+        ("bash scripts/check.sh", "./scripts/check.sh"),
+        ("./check.sh", "bash ./check.sh"),
+        ("python scripts/check.py", "uv run scripts/check.py"),
+    ],
+)
+def test_the_step_counts_however_it_is_spelt(project, required, command):
+    chat = chat_with(project, FORMAT.replace("make fmt", required))
+    assert holds(chat, GO, run(command), COMMIT, GO, COMMIT) == [False] * 4 + [True]
+
+
+def test_a_repository_inside_the_project_is_another(chat, project):
+    project.write("vendor/lib/.git/HEAD", "")
+    assert holds(chat, GO, run("git -C vendor/lib commit"), run("git -C vendor commit")) == [
+        0,
+        0,
+        1,
+    ]
 
 
 def test_order_counts_within_a_batch(chat):

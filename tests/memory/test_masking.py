@@ -105,6 +105,7 @@ LABELLED = [
     ("host=db password={} dbname=shop", "letmein"),
     # Headers
     ("Authorization: Bearer {}", "abc123def456"),
+    ("curl -H 'Cookie: session={}' x", "Hunter2secret99"),
     ("-H 'Authorization: Basic {}'", "bWU6eHl6enk="),
     ('{{"Authorization": "token {}"}}', generated(40, HEX)),
     ("X-Api-Key: {}", generated(32, HEX)),

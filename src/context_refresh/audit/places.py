@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import Optional
 
-from context_refresh.config.project import find_project
+from context_refresh.config.project import find_project, is_in_another_repository
 from context_refresh.core.deeds import Deed
 from context_refresh.disk import bare, pathnames, spelling
 from context_refresh.model import Project, ToolCall
@@ -40,7 +40,12 @@ class Places:
             for path in call.paths[:_MOST_PATHS]
             if (inside := relative(path))
         }
-        return Deed(call, files, lambda it: not it.startswith("~") and relative(it) is not None)
+
+        def is_in_project(place: str) -> bool:
+            inside = None if place.startswith("~") else relative(place)
+            return inside is not None and not is_in_another_repository(inside, root)
+
+        return Deed(call, files, is_in_project)
 
     def _absolute(self, path: str, start: str) -> str:
         if self._is_foreign:

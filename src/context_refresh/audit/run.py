@@ -146,7 +146,10 @@ class Audit:
         else:
             ruling = judge.on_call(agent.places.deed(call, folder))
         if move.hold:
-            judge.hold(ruling, move.response + _retry_within(record.host))
+            until = move.response + _retry_within(record.host)
+            for key in judge.waived_since(move.response):
+                judge.waive(key, until)
+            judge.hold(ruling, until)
         if move.hold or (call and call.failed):  # it did nothing, but it was tried
             return ruling._replace(verdicts=ruling.breaches)
         judge.let_run(ruling)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from html import escape
 from typing import Any
 
@@ -50,6 +51,10 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
+def _prose(text: str) -> str:
+    return re.sub("`([^`]+)`", r"<code>\1</code>", _text(text))
+
+
 def _chart_rows(check: dict[str, Any]) -> str:
     rows = [_bar(label, check[key]) for key, label in _GROUPS.items() if check[key]["chances"]]
     rows = rows or ['<td class="quiet" colspan="3">no chance came up</td>']
@@ -72,7 +77,7 @@ def _section(check: dict[str, Any]) -> str:
     rows = [
         f'<tr><td>{_text(words.time_of(it))}<br><span class="quiet" title="{_text(it["session"])}">'
         f"{_text(it['session'][:8])}</span></td><td><code>{_text(one_line(it['call'], 160))}</code>"
-        f'<br><span class="quiet">{_text(words.story_of(it))}</span></td></tr>'
+        f'<br><span class="quiet">{_prose(words.story_of(it))}</span></td></tr>'
         for it in reversed(check["evidence"])
     ]
     about = [one_line(check["rule"], 400), words.holds_of(check) if check["holds"] else ""]
@@ -80,7 +85,7 @@ def _section(check: dict[str, Any]) -> str:
     return "\n".join(
         [
             f"<h2>{_text(check['name'])}</h2>",
-            f"<p>{_text(' '.join(about))}</p>",
+            f"<p>{_prose(' '.join(about))}</p>",
             f"<details{' open' if len(rows) <= 5 else ''}>",
             f"<summary>{which} ({len(rows):,})</summary>",
             f"<table>{''.join(rows)}</table></details>",

@@ -10,7 +10,7 @@ import click
 from context_refresh.cli.survey import Survey
 from context_refresh.core import conditions
 from context_refresh.core.deeds import Deed
-from context_refresh.core.judging import Judge, Ruling, listed
+from context_refresh.core.judging import Judge, Ruling
 from context_refresh.core.ledger import Debt
 from context_refresh.core.triggers.watch import watched_in, written_in
 from context_refresh.events import MAIN, AfterTools, BeforeTool, Origin
@@ -19,6 +19,7 @@ from context_refresh.reports.wording import table
 from context_refresh.runtime.locating import Locator
 from context_refresh.sources.checks.keys import STOP
 from context_refresh.sources.rules.scope import FILE_TOOLS, compile_tool_pattern
+from context_refresh.text.strings import listed
 
 _NAMES = {name.lower(): name for name in ("Bash", "Read", "Edit", "Write", "Agent")}
 

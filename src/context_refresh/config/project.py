@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import accumulate
 
 from context_refresh.disk import fileio, pathnames, places, spelling
 from context_refresh.model import Project
@@ -45,6 +46,13 @@ def find_project(folder: str) -> Project:
         head=head,
         ignores_case=spelling.ignores_case(root),
     )
+
+
+def is_in_another_repository(folder: str, root: str) -> bool:
+    """Tell whether a folder, given from the root, is in a worktree or a clone that lies there."""
+    steps = accumulate(filter(None, folder.split("/")), lambda above, name: f"{above}/{name}")
+    is_marked = (os.path.lexists(f"{root}/{step}/.git") for step in steps)
+    return folder.startswith(".claude/worktrees/") or any(is_marked)
 
 
 def _real(path: str) -> str:

@@ -107,7 +107,7 @@ def observe(ledger: Ledger, facts: Facts) -> None:
 def _note_batch(checking: Checking, agent: Agent, judge: Judge, facts: Facts) -> None:
     """Go through the calls that ran, for the debts that they have not been entered in."""
     began, calls = judge.now - len(facts.deeds), [deed.call for deed in facts.deeds]
-    waived = [key for key, debt in judge.debts.items() if debt.waivers.get(agent.id, -1) >= began]
+    waived = judge.waived_since(began)
     has_failures = any(call.failed or call.has_erred for call in calls)
     taken_back = _take_back(checking, judge, began) if has_failures else set()
     is_entered = facts.traits.batches and clocks.was_asked_for(agent.clocks, calls)

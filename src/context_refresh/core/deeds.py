@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from context_refresh.model import ToolCall
+from context_refresh.parsers.additions import Change, changes_in
 from context_refresh.parsers.fields import text_at
 from context_refresh.parsers.globs import covers
 from context_refresh.parsers.wildcards import wildcard
@@ -28,14 +29,30 @@ class Deed:
         self.files = files  # from each path as written to the same in the project, if it is there
         self._tool = call.name.lower()
         self.line: CommandLine | None = None
-        self.elsewhere: Collection[int] = ()  # the places that may be outside the project
+        self.elsewhere: Collection[
+            int
+        ] = ()  # the places that may be outside the project, or do nothing
         if call.name == "Bash":
             from context_refresh.parsers import command_line, shell
 
             self.line = command_line.CommandLine(text_at(call.input, "command"), call.is_powershell)
             folders = list(shell.folders(self.line.commands[: len(self.line.steps)]))
             inside = {it for it in set(folders) if it is not None and is_in_project(it)}
-            self.elsewhere = {place for place, it in enumerate(folders) if it not in inside}
+            self.elsewhere = {
+                place
+                for place, (step, folder) in enumerate(zip(self.line.steps, folders))
+                if folder not in inside or step.only_asks_for_help
+            }
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return changes_in(self.call.input)
+
+    @property
+    def is_in_this_worktree(self) -> bool:
+        """Git's own files, and the host's other worktrees, lie inside the project."""
+        files = self.files.values()
+        return not (files and all(it.startswith((".git/", ".claude/worktrees/")) for it in files))
 
     @property
     def is_legible(self) -> bool:

@@ -1,15 +1,13 @@
 """What the checks make of a call, or of a turn's end. The hooks and `audit` both ask here."""
 
-from collections.abc import Iterable, Iterator, MutableMapping, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from typing import NamedTuple
 
+from context_refresh.core.bans import offence_in
 from context_refresh.core.deeds import Deed
 from context_refresh.core.ledger import Debt
 from context_refresh.model import Check, Patterns, Word
-from context_refresh.parsers.additions import LONGEST, added_lines
-from context_refresh.parsers.fields import text_at
-from context_refresh.text.phrases import has_phrase
-from context_refresh.text.strings import one_line
+from context_refresh.text.strings import in_code, listed
 
 # Where a host does not say when a response ends, a retry may come this many calls after its hold.
 RETRY_WITHIN = 10
@@ -90,6 +88,9 @@ class Judge(NamedTuple):
             if finding in (Finding.BREACH, Finding.OVERRIDDEN):
                 self.waive(self.key(check), until)
 
+    def waived_since(self, since: int) -> list[str]:
+        return [key for key, it in self.debts.items() if it.waivers.get(self.agent, -1) >= since]
+
     def waive(self, key: str, until: int) -> None:
         debt = self.debts.get(key, _NO_DEBT)
         self.debts[key] = self._waived(debt, until)._replace(is_open=False)
@@ -108,7 +109,8 @@ def _on_requirement(
     verdicts: list[Verdict] = []
     paying = deed.places(check.require.compiled, is_lenient=True)
     judged = _surely(deed, check.before)
-    owing = () if deed.call.has_erred else _surely(deed, check.after)
+    is_idle = deed.call.has_erred or not deed.is_in_this_worktree
+    owing = () if is_idle else _surely(deed, check.after)
     for place in sorted({*paying, *judged, *owing}):
         if place in paying:
             verdicts += [Verdict(check, Finding.HEEDED)] if debt.waivers else []
@@ -139,7 +141,7 @@ def _at_moment(check: Check, debt: Debt, is_waived: bool) -> Iterator[Verdict]:
 
 def _cause(check: Check, deed: Deed) -> str:
     if files := deed.matching_files(check.after.compiled):
-        return f"{_code(files[0])} was {'read' if deed.call.name == 'Read' else 'edited'}"
+        return f"{in_code(files[0])} was {'read' if deed.call.name == 'Read' else 'edited'}"
     return f"a call matched {listed(check.after.written)}"
 
 
@@ -161,62 +163,11 @@ def command_in(pattern: str) -> str:
     return argument[:-1].removesuffix(":*").strip("* ") if is_shell else ""
 
 
-def listed(texts: Iterable[str]) -> str:
-    """Return them as alternatives. A glob that takes matches back is an exception."""
-    texts = list(dict.fromkeys(texts))
-    excepted = [text.replace("(!", "(") for text in texts[1:] if "(!" in text]
-    *others, last = (_code(text) for text in texts if "(!" not in text or text is texts[0])
-    but = f" (but not {listed(excepted)})" if excepted else ""
-    return (f"{', '.join(others)} or {last}" if others else last) + but
-
-
-def _code(text: str) -> str:
-    return f"`{one_line(text)}`"
-
-
 def _on_ban(check: Check, deed: Deed, is_waived: bool) -> Iterator[Verdict]:
     """With no phrases to look for, every call of the tool is a chance."""
     places = deed.places(check.forbid.compiled) if deed.is_legible else ()
-    if evidence := next(_offences(check, deed, places), "") if places else "":
+    if evidence := offence_in(deed, places, check) if places else "":
         finding = Finding.OVERRIDDEN if is_waived else Finding.BREACH
         yield Verdict(check, finding, evidence, deed.text_at(min(places)) * (len(places) == 1))
     elif places or (deed.is_of(check.forbid.compiled) and not (check.containing or check.unless)):
         yield Verdict(check, Finding.KEPT)
-
-
-def _offences(check: Check, deed: Deed, places: Iterable[int]) -> Iterator[str]:
-    matching = f"the call matches {listed(check.forbid.written)}"
-    if not (check.containing or check.unless):
-        yield matching
-    elif deed.call.name in ("Edit", "Write"):
-        yield from _added_offences(check, deed)
-    else:
-        whole = "\n".join(it for it in deed.call.input.values() if isinstance(it, str))
-        whole = text_at(deed.call.input, "command") if deed.line else whole
-        if not _first_of(check.unless, whole):
-            found = (_in_command(check, deed, whole, place) for place in places)
-            yield from (f"{matching}, and has {_code(it)}" for it in found if it)
-            yield from () if check.containing else [matching]
-
-
-def _in_command(check: Check, deed: Deed, whole: str, place: int) -> str:
-    """In `rm --force a && git push`, the push has no `--force`. A here-document lies further on."""
-    own = deed.text_at(place)
-    own = own if own and "<<" not in own else whole
-    spanning = [phrase for phrase in check.containing if any(mark in phrase for mark in "|&;")]
-    return _first_of(check.containing, own) or _first_of(spanning, whole)
-
-
-def _added_offences(check: Check, deed: Deed) -> Iterator[str]:
-    files = deed.matching_files(check.forbid.compiled)
-    for written, line in added_lines(deed.call.input) if files else ():
-        phrase = _first_of(check.containing, line)
-        file = deed.files.get(written, "") if written else files[0]
-        if (phrase or not check.containing) and file in files and not _first_of(check.unless, line):
-            what = f"a line with {_code(phrase)}" if phrase else "a line"
-            yield f"it adds {what} to {_code(file)}"
-
-
-def _first_of(phrases: Sequence[str], text: str) -> str:
-    lines = text[:LONGEST].split("\n") if phrases else ()
-    return next((it for it in phrases if any(has_phrase(line, it) for line in lines)), "")

@@ -7,8 +7,8 @@ reader needs `re`, and is imported only for a command that is PowerShell's.
 from __future__ import annotations
 
 from context_refresh.parsers.runners import (
-    guessed_layers,
     layers,
+    may_run,
     program_in,
     skip_options,
     unwrapped,
@@ -64,15 +64,12 @@ class Step:
     def forms(self) -> list[str]:
         return self._as_written + self._all_lower
 
-    def may_start(self, pattern: str) -> bool:
-        """One word proves little: `pip install pytest` runs no test."""
-        program = pattern.partition(" ")[0].rstrip("*")
-        return any(
-            wildcard(pattern, " ".join(words)[:_MAX_COMPARED])
-            for words, is_announced in guessed_layers(self._innermost)
-            if words[0].partition(" ")[0] == program
-            if is_announced or " " in pattern.rstrip(" *")
-        )
+    @property
+    def only_asks_for_help(self) -> bool:
+        return "--help" in self._innermost
+
+    def may_run(self, pattern: str) -> bool:
+        return may_run(self._innermost, pattern.split())
 
     def matches(self, pattern: str) -> bool:
         if any(wildcard(pattern, line) for line in self._as_written):
@@ -99,17 +96,17 @@ class CommandLine:
     def places(self, pattern: str, is_lenient: bool = False) -> list[int]:
         """Return the numbers of the steps that match a pattern such as `git commit*`.
 
-        Leniently, so does one that may run it through any program, as `docker exec` does.
+        Leniently, so does another spelling of it, such as `docker exec a make -j fmt`.
         """
         if "|" in pattern or ">" in pattern:  # these are gone from the split commands
             fold = str.lower if self._is_powershell else str
             return [0] if self.steps and wildcard(fold(pattern), fold(self._whole)) else []
-        if max(pattern.lower().split("*"), key=len) not in self._all_forms:  # as for most patterns
-            return []
+        if not all(map(self._all_forms.__contains__, pattern.lower().replace("*", " ").split())):
+            return []  # as for most patterns
         return [
             number
             for number, step in enumerate(self.steps)
-            if step.matches(pattern) or (is_lenient and step.may_start(pattern))
+            if step.matches(pattern) or (is_lenient and step.may_run(pattern))
         ]
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from context_refresh.parsers.wildcards import wildcard
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -40,9 +42,45 @@ _RUNNERS = {
     "bundle": ("exec", ""),
     "rtk": ("", ""),
 }
-_STARTS_ANOTHER = ("run", "exec", "--")
-_ONLY_NAME_OTHERS = ("echo", "printf", "git", "gh", "grep", "rg", "sed", "awk", "man", "which")
-_MOST_GUESSED = 12
+_INTERPRETERS = ("python", "py", "bash", "sh", "zsh", "node", "php", "ruby", "perl")
+# These name a program or a script without starting it.
+_ONLY_NAME_OTHERS = frozenset(
+    [
+        "echo",
+        "printf",
+        "git",
+        "gh",
+        "grep",
+        "rg",
+        "sed",
+        "awk",
+        "man",
+        "which",
+        "type",
+        "command",
+        "test",
+        "[",
+        "cat",
+        "head",
+        "tail",
+        "less",
+        "wc",
+        "ls",
+        "cd",
+        "rm",
+        "cp",
+        "mv",
+        "mkdir",
+        "touch",
+        "chmod",
+        "stat",
+        "file",
+        "diff",
+        "for",
+    ]
+)
+_FETCH = frozenset(("install", "i", "add", "remove", "uninstall", "show", "-name"))
+_MOST_GUESSED = 40
 
 
 def program_in(words: list[str]) -> str:
@@ -74,11 +112,26 @@ def layers(words: list[str]) -> Iterator[list[str]]:
     yield unwrapped(words)
 
 
-def guessed_layers(words: list[str]) -> Iterator[tuple[list[str], bool]]:
-    """Yield what an unknown runner may start, and whether a word such as `exec` says so."""
-    for index in range(1, min(len(words), _MOST_GUESSED)):
-        if program_in(words) not in _ONLY_NAME_OTHERS:
-            yield words[index:], any(word in _STARTS_ANOTHER for word in words[1:index])
+def essence_of(words: list[str]) -> list[str]:
+    """Return what any spelling has: `pytest` of `uv run pytest`, `a.sh` of `sh a.sh`."""
+    *_, words = [], *layers(words)
+    is_script = words[1:] and not words[1].startswith(("-", "*"))
+    if is_script and program_in(words).rstrip("0123456789.") in _INTERPRETERS:
+        words = words[1:]
+    return [program_in(words), *(word for word in words[1:] if word != "run" or not words[2:])]
+
+
+def may_run(words: list[str], wanted: list[str]) -> bool:
+    """Tell whether the wanted words come in order, with any others before and between them."""
+    if program_in(words) in _ONLY_NAME_OTHERS:
+        return False
+    left = iter(" ".join(words[:_MOST_GUESSED]).split()[:_MOST_GUESSED])
+    for word in left:
+        if word in _FETCH:  # `pip install pytest` runs no test
+            return False
+        if program_in([word]) == wanted[0].rstrip("*"):
+            return all(any(wildcard(own, it) for it in left) for own in wanted[1:])
+    return False
 
 
 def _past_variables(words: list[str], index: int) -> int:

@@ -16,6 +16,7 @@ from context_refresh.parsers.shell_syntax import Command
 MAX_PATHS = 200
 
 _MAX_PATH_LENGTH = 4096
+_MOVES = ("--git-dir", "GIT_DIR=", "GIT_WORK_TREE=", "--chdir")
 _NAME_NO_FILES = ("echo", "printf", "export", "unset", "set", "alias", "tr", "read", "which")
 # Programs whose first operand is a script or a pattern, unless -e or -f gives that.
 _SCRIPT_FIRST = ("sed", "gsed", "awk", "gawk", "jq", "grep", "egrep", "fgrep", "rg", "ag")
@@ -57,7 +58,9 @@ def folders(found: Iterable[Command]) -> Iterator[str | None]:
     """Yield where each command works, from where the line starts; None if that can't be known."""
     for command, folder in _located(found):
         place = _git_call(command.words, folder)[2] if program_of(command) == "git" else folder
-        yield place.path if place.is_known else None
+        opening = command.wrapped[: len(command.wrapped) - len(command.words)]
+        is_moved = "-C" in opening or any(word.startswith(_MOVES) for word in command.wrapped)
+        yield place.path if place.is_known and not is_moved else None
 
 
 def _distinct(candidates: Iterable[str]) -> list[str]:

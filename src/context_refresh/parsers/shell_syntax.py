@@ -47,7 +47,7 @@ class _Scanner:
         self.marks = text.translate(_MARK_SPECIALS) + ";"  # one find() reaches the next special
         self.position = self.steps = 0
         self.is_cut = False
-        self.heredocs: list[tuple[str, bool]] = []
+        self.heredocs: list[tuple[str, bool, Command]] = []
         self.found: list[Command] = []
 
     def read_list(self, closer: str, scope: tuple[int, ...]) -> None:
@@ -123,7 +123,7 @@ class _Scanner:
             self.position += 1
         target = self._read_word(closer, command.scope)
         if operator in ("<<", "<<-"):
-            self.heredocs.append((target, operator == "<<-"))
+            self.heredocs.append((target, operator == "<<-", command))
         elif target and operator != "<<<":
             command.files.append(target)
             is_stream = operator == ">&" and (target.isdigit() or target == "-")
@@ -202,7 +202,8 @@ class _Scanner:
         self.read_list(")", scope)
 
     def _skip_heredocs(self, closer: str) -> None:
-        for delimiter, strips_tabs in self.heredocs:
+        for delimiter, strips_tabs, command in self.heredocs:
+            start = self.position
             while self.position < len(self.text):
                 end = self._find("\n", self.position)
                 line = self.text[self.position : end]
@@ -217,6 +218,7 @@ class _Scanner:
                 self.position = end + 1
                 if line.rstrip("\r") == delimiter:
                     break
+            command.text += f"\n{self.text[start : self.position]}"
         self.heredocs.clear()
 
     def _goes_on(self) -> bool:

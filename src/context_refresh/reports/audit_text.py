@@ -36,6 +36,8 @@ def summary_of(report: dict[str, Any]) -> list[str]:
     found = f"{breaches:,} {'breach' if breaches == 1 else 'breaches'}"
     skipped = f" Skipped {counted(report['skipped'], 'transcript')}." if report["skipped"] else ""
     where = counted(report["conversations"], "conversation")
+    if not (report["checks"] or report["suggested"]):
+        return ["There is no check that works, so nothing was audited."]
     if not report["checks"]:
         return [
             "There are no checks yet, and your rules list no command to suggest one from.",

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from context_refresh.core.facts import Catalog
-from context_refresh.core.judging import listed
 from context_refresh.core.ledger import Ledger, Score
 from context_refresh.model import CHECK_FILES, Check, Item, Problem
-from context_refresh.text.strings import counted, one_line
+from context_refresh.text.strings import counted, listed, one_line
 
 
 def checks_in(catalog: Catalog) -> list[Check]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Optional
 
-from context_refresh.config.project import find_project
+from context_refresh.config.project import find_project, is_in_another_repository
 from context_refresh.core.deeds import Deed
 from context_refresh.core.facts import Catalog, Paths
 from context_refresh.core.ledger import Ledger
@@ -57,7 +57,8 @@ class Locator:
         return Deed(call, files, self._is_in_project)
 
     def _is_in_project(self, folder: str) -> bool:
-        return self._relative(pathnames.from_home(f"{folder or '.'}/", self.cwd)) is not None
+        inside = self._relative(pathnames.from_home(f"{folder or '.'}/", self.cwd))
+        return inside is not None and not is_in_another_repository(inside, self.project.root)
 
     def _touched_by(self, calls: Iterable[ToolCall]) -> list[str]:
         paths: list[str] = []

@@ -160,6 +160,8 @@ _FORMS = (
     _Form("Authorization: Scheme value, or Bearer value", ("authorization", "bearer "),
         r"""(?: authorization [\\"'\]]{0,3}[ ]?[:=,][ ]?[\\"']{0,2} (?:bearer|basic|token|bot)[ ]
         | \bbearer[ ](?=[a-z_-]{0,40}\d) ) (?P<secret> [\w+/=~-]{8,} (?:\.[\w+/=~-]+)* )"""),
+    _Form("Cookie: name=value", ("cookie:",),
+        r"""\bcookie:[ ]?[\w.-]{1,80}= (?P<secret> [^\s"'`]{8,} (?:(?<=;)[ ][^\s"'`]+)* )"""),
     _Form("IDENTIFIED BY 'value', PASSWORD 'value'", ("identified ", "password '"),
         rf"""\b(?: (?:user|to)[ ]\S{{1,80}}[ ]identified[ ](?:with[ ]\w+[ ])?by[ ](?=')
         | (?-i:IDENTIFIED[ ](?:WITH[ ]\w+[ ])?BY[ ](?![A-Z]+\b))

@@ -1,4 +1,4 @@
-"""Finding a phrase in a line of code: `*` stands for anything, and no end falls inside a word."""
+"""Finding a phrase in lines of code: `*` stands for anything, and no end falls inside a word."""
 
 import re
 from functools import cache
@@ -6,25 +6,21 @@ from functools import cache
 _LETTER = r"[0-9A-Za-z_\xc0-\u058f]"  # of the scripts that are written with spaces
 
 
-def has_phrase(line: str, phrase: str) -> bool:
-    position = 0
-    for piece, pattern in _pieces_of(phrase):
-        found = pattern.search(line, position) if piece in line else None
-        if found is None:
-            return False
-        position = found.end()
-    return True
+def lines_with(text: str, phrase: str) -> set[str]:
+    if not all(piece in text for piece in phrase.split("*")):
+        return set()
+    return {found[0] for found in _pattern_of(phrase).finditer(text)}
 
 
 @cache
-def _pieces_of(phrase: str) -> list[tuple[str, re.Pattern[str]]]:
+def _pattern_of(phrase: str) -> re.Pattern[str]:
     """A hyphen goes on with an option, so `--force` is not in `--force-with-lease`."""
-    pieces = phrase.split("*")
-    is_option = re.match(r"-+\w", phrase.rpartition(" ")[2])
-    patterns = list(map(re.escape, pieces))
+    pieces = list(map(re.escape, phrase.split("*")))
     if re.match(rf"{_LETTER}|-+\w", phrase):
-        before = rf"(?:{_LETTER}|-)" if phrase[0] == "-" else _LETTER
-        patterns[0] += rf"(?<!{before}{patterns[0]})"  # after the text, which is found faster
+        pieces[0] = f"(?<!{_LETTER}{'|-' * (phrase[0] == '-')}){pieces[0]}"
     if re.match(_LETTER, phrase[-1:]):
-        patterns[-1] += rf"(?!{_LETTER}|-)" if is_option else rf"(?!{_LETTER})"
-    return [(piece, re.compile(pattern)) for piece, pattern in zip(pieces, patterns) if piece]
+        is_option = bool(re.match(r"-+\w", phrase.rpartition(" ")[2]))
+        pieces[-1] += f"(?!{_LETTER}{'|-' * is_option})"
+    # A look-ahead is never tried again, so each line is read once.
+    steps = (f"(?=(?P<p{n}>.*?{piece}))(?P=p{n})" for n, piece in enumerate(pieces) if piece)
+    return re.compile(f"(?m)^{''.join(steps)}.*")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 
 
 def encode(text: str) -> bytes:
@@ -45,3 +46,16 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(texts: Iterable[str]) -> str:
+    """Return them as alternatives. A glob that takes matches back is an exception."""
+    texts = list(dict.fromkeys(texts))
+    excepted = [text.replace("(!", "(") for text in texts[1:] if "(!" in text]
+    *others, last = (in_code(text) for text in texts if "(!" not in text or text is texts[0])
+    but = f" (but not {listed(excepted)})" if excepted else ""
+    return (f"{', '.join(others)} or {last}" if others else last) + but
+
+
+def in_code(text: str) -> str:
+    return f"`{one_line(text)}`"

@@ -11,7 +11,7 @@ from context_refresh.core.trigger import Trigger
 from context_refresh.core.triggers.before_tool import is_fresh
 from context_refresh.events import AfterTools
 from context_refresh.model import FILE_EDITS, Item, ToolCall
-from context_refresh.parsers.additions import added_lines
+from context_refresh.parsers.additions import changes_in
 from context_refresh.parsers.fields import text_at
 from context_refresh.parsers.wildcards import wildcard
 from context_refresh.text.words import ends_of, words
@@ -42,7 +42,7 @@ def written_in(calls: Iterable[ToolCall]) -> str:
         if call.name == "Bash":
             lines.append(text_at(call.input, "command"))
         elif call.name in FILE_EDITS:
-            lines += (line for _, line in added_lines(call.input))
+            lines += (change.added for change in changes_in(call.input))
     return _folded(ends_of("\n".join(lines)))
 
 

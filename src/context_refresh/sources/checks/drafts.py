@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from context_refresh.core.facts import Catalog
-from context_refresh.core.judging import listed
 from context_refresh.disk.reader import Reader
 from context_refresh.model import Activation, Check, Item
 from context_refresh.sources.checks.loading import Loader
 from context_refresh.sources.checks.must_run import Step, steps_in
 from context_refresh.text.moments import COMMIT
+from context_refresh.text.strings import listed
 
 _MOST_DRAFTS = 20
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")  # for these, `run` may be left out

@@ -1,10 +1,13 @@
 """A check's keys, and what may be written for each. The schema comes from here too."""
 
+import re
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from context_refresh.core.judging import command_in
 from context_refresh.model import Check, Patterns
+from context_refresh.parsers.runners import essence_of
 from context_refresh.sources.rules.headers import split_at_commas
 from context_refresh.sources.rules.scope import FILE_TOOLS, compile_tool_pattern
 from context_refresh.text.strings import one_line
@@ -68,15 +71,24 @@ class _Entry(NamedTuple):
         written = written or [
             it for it in self.values(key, is_pattern=True) if not _is_stop(key, it)
         ]
-        return Patterns(tuple(written), tuple(f for it in written for f in self._forms(key, it)))
+        forms = [form for pattern in written for form in self._forms(key, pattern)]
+        if forms and forms[0].partition("(")[2].startswith("!"):  # as in a header's `paths`
+            forms[:0] = self._forms(key, written[0].partition("(")[0] + "(**)")
+        if key == "require":
+            commands = [it[len("bash(") : -1].split() for it in forms if it.startswith("bash(")]
+            forms += [f"bash({' '.join(essence_of(words))})" for words in commands if words]
+        return Patterns(tuple(written), tuple(dict.fromkeys(forms)))
 
     def _forms(self, key: str, pattern: str) -> list[str]:
         as_command = f"for a command, write Bash({one_line(pattern, 60).rstrip('*')}*)"
         if pattern.lower() == STOP:
             raise BadCheckError(f"{key} has stop", "use it only for before", key)
         # Taken for a tool, `pytest` would never match, and so be owed for good.
-        if pattern.rstrip("*").isalpha() and pattern.islower() and pattern not in _PLAIN_TOOLS:
+        if re.fullmatch(r"[a-z][a-z\d.-]*\*?", pattern) and pattern not in _PLAIN_TOOLS:
             raise BadCheckError(f'"{pattern[:60]}" is no tool', as_command, key)
+        if re.search(r"&&|;|\|\||[\"']|^\w+=", command_in(pattern)):
+            fix = "name one command, with no quotes and no variables; give each step its own check"
+            raise BadCheckError(f'"{one_line(pattern, 60)}" would never match', fix, key)
         is_bare = pattern.lower().removesuffix("()") in FILE_TOOLS
         try:
             whole = f"{pattern.removesuffix('()')}(**)" if is_bare else pattern

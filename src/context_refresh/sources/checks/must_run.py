@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from context_refresh.parsers.command_line import commands
-from context_refresh.parsers.runners import layers
+from context_refresh.parsers.runners import layers, skip_options
 from context_refresh.text.moments import COMMIT, FINISH, Passage, passages_of
 from context_refresh.text.statements import Statement
 from context_refresh.text.words import word_set
@@ -20,8 +20,8 @@ _TOOLS = word_set("""pytest ruff mypy pyright ty black isort flake8 pylint tox n
     pint swiftlint swiftformat ktlint clang-format ctest shellcheck markdownlint""")
 _INTERPRETERS = word_set("python python3 node bash sh php")
 _NO_CHECKS = word_set("install i ci add sync dev start serve watch clean commit new init setup")
-_SCRIPT = re.compile(r"(\./|(scripts?|bin|tools)/)[\w./-]+")
-_WORD = re.compile(r"[A-Za-z][\w:-]*")
+_SCRIPT = re.compile(r"(\./|(scripts?|bin|tools)/)[\w./-]+|[\w-]+\.(py|sh)")
+_WORD = re.compile(r":?[A-Za-z][\w:-]*")
 
 _IS_AHEAD = r"(?i)before|prior to|pre-?commit|after |definition of done|completion|前"
 _IS_AUTOMATIC = r"(?i)\bhooks?\b|husky|lefthook|automatic|フック|钩子"
@@ -29,6 +29,7 @@ _IS_HEDGED = (
     r"(?i)\b(never|not|don.t|avoid|skip|optional(ly)?|may|can|e\.g|examples?|instead)\b"
     r"|\b(if|only|unless|when(?! (you.re |you are )?(done|finish|commit)))\b|→|任意|可选"
 )
+_NARROWS = r"(?i)[\W\d]*(or|for (?!all|every|any))\b"
 _ASKS = (
     r"(?i)\b(run|must|pass(es)?|ensure|execute|verify)\b|^\W*\d*\W*(\w[\w /-]{0,30}\W+)?`|実行|运行"
 )
@@ -59,7 +60,7 @@ def _is_in_force(statement: Statement, passage: Passage) -> bool:
     own = "" if statement.is_code else statement.text
     is_ahead = re.search(_IS_AHEAD, " ".join([*headings, *leads, own]))
     is_automatic = re.search(_IS_AUTOMATIC, " ".join([*headings[:1], *leads]))
-    return bool(is_ahead and not is_automatic and not any(map(_is_hedged, leads)))
+    return bool(is_ahead and not is_automatic and not any(map(_is_hedged, headings[:1] + leads)))
 
 
 def _is_hedged(text: str) -> bool:
@@ -70,10 +71,14 @@ def _is_hedged(text: str) -> bool:
 
 def _in_block(block: Statement, passage: Passage) -> Iterator[Step]:
     remark = ""
-    for line in block.text.split("\n")[1:-1]:
+    lines = block.text.split("\n")[:-1]
+    for above, line in zip(lines, lines[1:]):
         code, _, comment = line.partition("#")
-        remark = remark if code.strip() else comment
-        if not _is_hedged(f"{remark} {comment}") and not re.match(r"(?i)\W*or\b", remark):
+        if not code.strip():  # a comment holds for the commands below it, up to the next
+            remark = (
+                f"{remark} {comment}" if above.lstrip().startswith("#") and comment else comment
+            )
+        elif not any(_is_hedged(it) or re.match(_NARROWS, it) for it in (remark, comment)):
             yield from (_step(block, passage, [it]) for it in _commands_in(code.strip(" $")))
 
 
@@ -82,7 +87,7 @@ def _in_prose(statement: Statement, passage: Passage) -> Iterator[Step]:
         is_about_it = passage.is_titled or re.search(_IS_AHEAD, sentence) or _is_listed(statement)
         if not (is_about_it and re.search(_ASKS, sentence)):
             continue
-        if _is_hedged(sentence) or re.search(_IS_AUTOMATIC, sentence):
+        if _is_hedged(sentence) or re.search(rf"{_IS_AUTOMATIC}|before merg", sentence):
             continue
         found = [it for span in re.findall(r"`([^`]+)`", sentence) for it in _commands_in(span)]
         is_choice = re.search(r"`\W+or\b[^`]{0,20}`", sentence)
@@ -103,11 +108,15 @@ def _commands_in(line: str) -> Iterator[str]:
     """Yield each as far as it is the same every time: `go test` of `go test -race ./...`."""
     for words in commands(line[:300]):
         *_, (program, *arguments) = layers(words)
-        fixed = list(takewhile(_WORD.fullmatch, arguments))[:3]
+        arguments = arguments[bool(arguments) and arguments[0].startswith("+") :]  # a toolchain
+        start = skip_options(arguments, 0, "-C -F -f --filter --dir --prefix --cwd")
+        fixed = list(takewhile(_WORD.fullmatch, arguments[start:]))[:3]
         if program in _INTERPRETERS and arguments and _SCRIPT.fullmatch(arguments[0]):
             yield f"{program} {arguments[0]}"
         elif {"--help", "--watch"} & {*arguments} or _NO_CHECKS & {*fixed[:2]}:
             continue
+        elif program in ("make", "gradlew", "gradle", "mvn", "mvnw"):  # each word is a step
+            yield from (f"{program} {target}" for target in fixed)
         elif program in _TOOLS:
             yield " ".join([program, *(it for it in fixed[:1] if it in ("check", "format"))])
         elif (program in _TASK_RUNNERS and fixed not in ([], ["run"])) or any(
