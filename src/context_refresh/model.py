@@ -65,7 +65,7 @@ REPORT = Tier("report", place=90, has_files=False)
 
 
 CHECK_FILES = ("checks.yml", "checks.yaml")
-CHECK = Tier("check", "Checks:", place=5, has_files=False, lookup="`context-refresh checks list`")
+CHECK = Tier("check", "Checks:", place=5, has_files=False, lookup="the check's name in checks.yml")
 
 
 class Activation(Word):

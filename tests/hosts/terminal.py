@@ -76,8 +76,7 @@ class Terminal:
         loopback_up()
         self.binary = shutil.which(self.NAME)
         assert self.binary, f"{self.NAME} is not on PATH; scripts/test installs it"
-        self._model = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self._model.host = self
+        self._model = self.serve()
         threading.Thread(target=self._model.serve_forever, args=(0.05,), daemon=True).start()
         temp = self.project.home.with_name("tmp")
         temp.mkdir(exist_ok=True)
@@ -87,6 +86,11 @@ class Terminal:
         subprocess.run(["git", "init", "-q"], cwd=self.project.root, env=self.env, check=True)
         self.prepare(f"http://127.0.0.1:{self._model.server_port}")
         return self
+
+    def serve(self):
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        server.host = self
+        return server
 
     def __exit__(self, *_):
         self._kill()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -125,9 +125,14 @@ def installed_hosts(project: Project) -> list[str]:
     return list(dict.fromkeys(job.host for job in _all_jobs(project) if job.is_registered()))
 
 
-def uses_launcher(project: Project) -> bool:
-    """Tell whether a host has the plugin from another source, with hooks that look for Python."""
-    return any(job.is_from_elsewhere() for job in _all_jobs(project))
+def running_copies(project: Project) -> list[tuple[str, Path]]:
+    """Return each host that has the plugin, with the folder whose hooks it runs."""
+    jobs = (job for job in _all_jobs(project) if job.is_registered())
+    return list(dict.fromkeys((job.host, folder) for job in jobs for folder in _folders(job)))
+
+
+def _folders(job: Job) -> Sequence[Path]:
+    return job.setup.folders() if job.setup.folders else [store.plugin_copy()]
 
 
 def check_installs(project: Project) -> list[Problem]:
@@ -153,10 +158,13 @@ def _check(job: Job) -> Problem | None:
         fix = f"{again}, or {_command('uninstall', job)}"
         return Problem(file, f"{title} no longer has the plugin", fix)
     copy, version = str(store.plugin_copy()), store.copied_version()
-    if not job.record and job.is_from_elsewhere():
+    is_ours = bool(job.record) or not job.is_from_elsewhere()
+    gone = [str(it) for it in _folders(job) if not (it / "hooks/entry.py").is_file()]
+    if gone or (is_ours and not version):
+        fix = again if is_ours else "put it back, or uninstall the plugin and install it again"
+        return Problem([*gone, copy][0], f"the plugin that {title} runs is missing", fix)
+    if not is_ours:
         return None
-    if not version:
-        return Problem(copy, f"the plugin that {title} runs is missing", again)
     if version != __version__:
         return Problem(copy, f"{title} runs release {version}, and this is {__version__}", again)
     return (

@@ -20,6 +20,9 @@ FORMAT = 1
 _PLUGIN_PARTS = (
     "plugin.json", ".claude-plugin", ".codex-plugin", ".plugin", "hooks", "skills", "agents",
     "context", "schema", "LICENSE", "README.md",
+    # So that a notice can name a command that works.
+    "scripts/context-refresh", "scripts/context-refresh.py", "scripts/context-refresh.cmd",
+    "scripts/environment.sh", "scripts/requirements.txt",
 )  # fmt: skip
 _MEMORY_FILE = re.compile(r"[\w-]+-[0-9a-f]{16}\.(sqlite\b.*|changed|withheld)")
 _CACHE = re.compile(r"bytecode|[0-9a-f]{16}")
@@ -53,7 +56,8 @@ def copy_plugin(rewritten: Mapping[str, str]) -> None:
             if (source / name).is_dir():
                 shutil.copytree(source / name, draft / name, ignore=skipped)
             else:
-                shutil.copyfile(source / name, draft / name)
+                (draft / name).parent.mkdir(exist_ok=True)
+                shutil.copy(source / name, draft / name)
         for path in draft.rglob("*"):  # the package may be in a read-only store
             path.chmod(path.stat().st_mode | 0o200)
         for name, text in rewritten.items():

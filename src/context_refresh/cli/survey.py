@@ -35,6 +35,7 @@ class Survey(NamedTuple):
     catalog: Catalog
     settings: Settings
     traits: Traits
+    reader: Reader  # with all the paths that the scan looked at
 
 
 def survey(folder: Path, host: str = hosts.DEFAULT) -> Survey:
@@ -44,7 +45,7 @@ def survey(folder: Path, host: str = hosts.DEFAULT) -> Survey:
     catalog = scanner.catalog(conversation.ledger, ())
     found, known = _subfolders_with(catalog.project.root, catalog.markers), known_folders(catalog)
     catalog = scanner.catalog(conversation.ledger, [base for base in found if base not in known])
-    return Survey(catalog, scanner.settings, adapter.traits())
+    return Survey(catalog, scanner.settings, adapter.traits(), scanner.reader)
 
 
 def enabled_survey(folder: Path) -> Survey:

@@ -7,7 +7,7 @@ from context_refresh.core.ledger import Ledger
 from context_refresh.text.strings import version_of
 
 _MOST_WARNINGS = 8  # at one event
-_MORE = "There are more problems; `context-refresh doctor` lists them all."
+_MORE = "There are more problems; /context-refresh:status lists them all."
 
 
 def gather(ledger: Ledger, facts: Facts) -> None:

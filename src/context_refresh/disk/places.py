@@ -16,6 +16,19 @@ def plugin_root() -> str:
     return packed if os.path.isdir(packed) else pathnames.parent(pathnames.parent(package))
 
 
+def command() -> str:
+    """Return how to start the command line: a plugin that a host installed is on no PATH."""
+    root = plugin_root()
+    script = f"{root}/scripts/context-refresh{'.cmd' if pathnames.WINDOWS else ''}"
+    if not (os.path.isfile(script) and os.path.isdir(f"{root}/src")):
+        return "context-refresh"
+    if pathnames.WINDOWS:
+        return f'"{script}"' if " " in script else script
+    from shlex import quote
+
+    return quote(script)
+
+
 def data_root() -> str:
     """Return the folder for memory, which outlives an uninstall."""
     chosen = os.environ.get("CONTEXT_REFRESH_DATA_DIR", "")

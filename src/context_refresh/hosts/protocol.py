@@ -50,6 +50,7 @@ class Host(Protocol):
     NAME: str
     SESSION_VARIABLE: str  # holds the conversation's id in the agent's shell; "" if none does
     AGENT_VARIABLE: str  # set in the agent's shell
+    KINDS: dict[str, str]  # the hook's word for each of its events
     HEARING: Hearing
 
     def traits(self) -> Traits: ...

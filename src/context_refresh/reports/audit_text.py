@@ -47,7 +47,7 @@ def summary_of(report: dict[str, Any]) -> list[str]:
     if report["suggested"]:
         lines.append(
             "There are no checks yet, so these are the suggested ones;"
-            " `context-refresh checks suggest --write` adds them."
+            " /context-refresh:checks adds them, as does `checks suggest --write`."
         )
     return lines
 

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from context_refresh.events import MAIN
+from context_refresh.model import Problem
 from context_refresh.reports.check_list import standing_in_words
 from context_refresh.text.strings import counted, one_line
 
 _WIDTH = 60
 _MOST_SECTIONS = 4
 _MOST_EVENTS = 12
+_MOST_PROBLEMS = 100
 _CLOCKS = ("interval", "tool_calls", "tokens", "time_based")
 _OPENINGS = ("session_start", "compaction")
 
@@ -70,6 +72,8 @@ def status_text(status: dict[str, Any]) -> str:
     if status["checks"]:
         lines += ["", "Checks:"]
         lines += (f"  {it['name']} - {standing_in_words(it)}" for it in status["checks"])
+    for problem in status["problems"][:_MOST_PROBLEMS]:
+        lines += ["", str(Problem(**problem))]
     if recent:
         lines += ["", *table([("at", "UTC", "trigger", "tokens", "reason"), *recent])]
     return "\n".join(lines)

@@ -3,7 +3,7 @@
 import sys
 
 from context_refresh import hosts
-from context_refresh.disk import bare, fileio
+from context_refresh.disk import bare, fileio, places
 from context_refresh.door.visit import Visit
 from context_refresh.hosts.protocol import Output
 from context_refresh.parsers.fields import json_bytes
@@ -23,7 +23,7 @@ def answer_error(visit: Visit, error: Exception) -> bytes:
 
 
 def answer_timeout(visit: Visit, cause: str) -> bytes:
-    return _tell(visit, cause, "run `context-refresh doctor` if it happens again")
+    return _tell(visit, cause, f"run `{places.command()} doctor` if it happens again")
 
 
 def _tell(visit: Visit, cause: str, fix: str) -> bytes:

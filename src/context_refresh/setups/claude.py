@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from context_refresh.disk import places
-from context_refresh.parsers.fields import list_at, text_at, value_at
+from context_refresh.parsers.fields import list_at, object_at, text_at
 from context_refresh.setups import plan as how
 
 
@@ -21,18 +21,17 @@ def setup(target: how.Target) -> how.Setup:
     def installs() -> list[object]:
         return list_at(how.peek(user / "plugins/installed_plugins.json"), "plugins", how.PLUGIN_ID)
 
-    def is_registered() -> bool:
+    def is_own(entry: object) -> bool:
         if project:
-            return any(Path(text_at(entry, "projectPath")) == project for entry in installs())
-        return any(text_at(entry, "scope") == scope for entry in installs())
+            return Path(text_at(entry, "projectPath")) == project
+        return text_at(entry, "scope") == scope
 
-    def fault() -> tuple[str, str] | None:
-        settings = how.peek(files[0])
-        if value_at(settings, "enabledPlugins", how.PLUGIN_ID) is False:
-            return "the plugin is disabled", f"claude plugin enable {how.PLUGIN_ID}"
-        if value_at(settings, "disableAllHooks") is True:
-            return "disableAllHooks keeps the plugin from running", "remove that setting"
-        return None
+    def folders() -> list[Path]:
+        """The host runs a plugin from a marketplace that is a folder, or else from a cache."""
+        known = object_at(how.peek(user / "plugins/known_marketplaces.json"), how.PLUGIN)
+        if text_at(known, "source", "source") == "directory":
+            return [Path(text_at(known, "installLocation") or text_at(known, "source", "path"))]
+        return [Path(text_at(entry, "installPath")) for entry in installs() if is_own(entry)]
 
     def status_line(read: Callable[[Path], object]) -> list[how.Edit]:
         commands = (text_at(read(file), "statusLine", "command") for file in files)
@@ -58,8 +57,8 @@ def setup(target: how.Target) -> how.Setup:
             ("plugin", "uninstall", how.PLUGIN_ID, "--scope", scope),
             ("plugin", "marketplace", "remove", how.PLUGIN, *forget_in),
         ],
-        is_registered=is_registered,
-        fault=fault,
+        is_registered=lambda: any(map(is_own, installs())),
+        folders=folders,
         scopes_add_up=False,
         status_line=status_line,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -43,6 +44,8 @@ def setup(target: how.Target) -> how.Setup:
         file, edits = target.project / ".codex/hooks.json", how.hook_edits(hooks(target))
         return how.Setup("Codex CLI", file, "codex", edits=edits, advice=advice, obstacle=obstacle)
 
+    cache = Path(codex.folder(), "plugins/cache", how.PLUGIN, how.PLUGIN)
+
     def table() -> str | None:
         _, found, rest = how.peek_text(config).partition(f'[plugins."{how.PLUGIN_ID}"]')
         return "".join(rest.partition("\n[")[0].split()) if found else None
@@ -50,6 +53,9 @@ def setup(target: how.Target) -> how.Setup:
     def fault() -> tuple[str, str] | None:
         if table() is None:
             return None
+        features = how.peek_text(config).partition("[features]")[2].partition("\n[")[0]
+        if re.search(r"(?m)^\s*(codex_)?hooks\s*=\s*false", features):
+            return "features.hooks keeps the plugin from running", "remove that setting"
         if "enabled=false" in (table() or ""):
             return "the plugin is disabled", "enable it under /plugins in codex"
         is_reviewed = f'[hooks.state."{how.PLUGIN_ID}' in how.peek_text(config)
@@ -76,6 +82,7 @@ def setup(target: how.Target) -> how.Setup:
         is_registered=lambda: table() is not None,
         tidy=without_reviews,
         fault=fault,
+        folders=lambda: sorted(cache.glob("*"), key=os.path.getmtime)[-1:] or [cache],
         advice=advice,
         obstacle=obstacle,
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from context_refresh import __version__
 from context_refresh.disk import places
 from context_refresh.hosts import gemini
-from context_refresh.parsers.fields import value_at
+from context_refresh.parsers.fields import list_at, object_at
 from context_refresh.setups import plan as how
 
 
@@ -22,15 +22,24 @@ def setup(target: how.Target) -> how.Setup:
         return {"hooks": [hook]}
 
     hooks = {event: entry(kind) for event, kind in gemini.KINDS.items()}
+    home = Path(gemini.folder())
+
+    def fault() -> tuple[str, str] | None:
+        for folder in filter(None, [home, target.project and target.project / ".gemini"]):
+            config = object_at(how.peek(folder / "settings.json"), "hooksConfig")
+            if config.get("enabled") is False or how.PLUGIN in list_at(config, "disabled"):
+                return "hooksConfig keeps the plugin from running", "remove that setting"
+        return None
+
     if target.project:  # its extensions are installed for the user
         file = target.project / ".gemini/settings.json"
         advice = "Gemini CLI runs a project's hooks only in a folder that you have trusted."
         return how.Setup(
-            "Gemini CLI", file, gemini.NAME, edits=how.hook_edits(hooks), advice=advice
+            "Gemini CLI", file, gemini.NAME, edits=how.hook_edits(hooks), advice=advice, fault=fault
         )
 
     # An extension needs a root of its own: Gemini warns of every foreign event in hooks.json.
-    root, home = target.plugin.with_name(gemini.NAME), Path(gemini.folder())
+    root = target.plugin.with_name(gemini.NAME)
     files = {
         root / "gemini-extension.json": json.dumps({"name": how.PLUGIN, "version": __version__}),
         root / "hooks/hooks.json": json.dumps({"hooks": {e: [h] for e, h in hooks.items()}}),
@@ -43,11 +52,6 @@ def setup(target: how.Target) -> how.Setup:
         }
         lines = (f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
         files[root / f"commands/{how.PLUGIN}/{name}.toml"] = "".join(lines)
-
-    def fault() -> tuple[str, str] | None:
-        if value_at(how.peek(home / "settings.json"), "hooksConfig", "enabled") is False:
-            return "hooksConfig.enabled keeps the plugin from running", "remove that setting"
-        return None
 
     installed = home / "extensions" / how.PLUGIN
     add, remove = [("extensions", "install", str(root))], [("extensions", "uninstall", how.PLUGIN)]

@@ -63,6 +63,7 @@ class Setup:
     asks: bool = False  # adding puts a question to the user
     is_registered: Callable[[], bool] | None = None  # by default, whether the edits are in place
     fault: Callable[[], tuple[str, str] | None] = lambda: None  # why hooks can't run, and the fix
+    folders: Callable[[], Sequence[Path]] | None = None  # that it runs; by default, our copy
     scopes_add_up: bool = True  # installed in both scopes, every hook would run twice
     status_line: Callable[[Callable[[Path], object]], Sequence[Edit]] | None = None
     advice: str = ""

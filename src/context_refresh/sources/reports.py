@@ -5,6 +5,7 @@ from typing import Any
 from context_refresh.config.settings import Settings
 from context_refresh.core.facts import Catalog, Response
 from context_refresh.core.ledger import Ledger
+from context_refresh.disk import places
 from context_refresh.hosts.protocol import Host
 from context_refresh.hosts.transcript import Transcript
 from context_refresh.model import REPORT, Activation, Entry, EntryKind, Item
@@ -38,6 +39,7 @@ class Reports(Source):
         whole.ledger = moment.ledger
         report = report_on(kind, whole, moment.facts.catalog, site.settings, site.host)
         text = wording.status_text(report) if kind == "status" else wording.stats_text(report)
+        text += f"\n\nThe command line: {places.command()}" if kind == "status" else ""
         return Item(REPORT, kind, text, activation=Activation.MANUAL)
 
 
@@ -49,7 +51,8 @@ def report_on(
     seconds = sum(agent.hooks.seconds for agent in conversation.all_agents())
     ledger, events = conversation.ledger, status.deliveries(conversation.history())
     if kind == "status":
-        return status.status(ledger, catalog.items, settings, events)
+        problems = [problem._asdict() for problem in catalog.problems]
+        return {**status.status(ledger, catalog.items, settings, events), "problems": problems}
     return stats.stats(ledger, catalog.items, events, _transcripts(ledger, host), seconds)
 
 

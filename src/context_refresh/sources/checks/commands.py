@@ -1,13 +1,11 @@
 """The answers to /context-refresh:audit and /context-refresh:checks."""
 
-import os
-import shlex
 import time
 
 from context_refresh.audit import finding
 from context_refresh.audit.run import Audit
 from context_refresh.core.facts import Catalog
-from context_refresh.disk import pathnames, places
+from context_refresh.disk import places
 from context_refresh.model import HostLoads
 from context_refresh.reports.audit_text import audit_text
 from context_refresh.reports.check_list import checks_in, checks_text, is_about_checks
@@ -37,7 +35,7 @@ def audit_answer(catalog: Catalog, host: str, arguments: str) -> str:
         is_whole = False
     text = audit_text({**run.report(), "suggested": is_suggested}, _EVIDENCE_SHOWN)
     more = "With all the evidence" if is_whole else "There was no time for more. For all of them"
-    return f"{text}\n\n{more}, in a terminal: {command_line()} audit --html audit.html"
+    return f"{text}\n\n{more}, in a terminal: {places.command()} audit --html audit.html"
 
 
 def checks_answer(catalog: Catalog) -> str:
@@ -48,12 +46,6 @@ def checks_answer(catalog: Catalog) -> str:
         *map(str, filter(is_about_checks, catalog.problems)),
         f"Drafted from the commands that the rules list:\n{drafts}".strip() if drafts else "",
         f"Rule files: {', '.join(files[:50]) or 'none'}",
-        f"The command line: {command_line()}",
+        f"The command line: {places.command()}",
     ]
     return "\n\n".join(filter(None, paragraphs))
-
-
-def command_line() -> str:
-    """A plugin that a host installed from a clone has no command on the PATH."""
-    script = f"{places.plugin_root()}/scripts/context-refresh{'.cmd' * pathnames.WINDOWS}"
-    return shlex.quote(script) if os.path.exists(script) else "context-refresh"

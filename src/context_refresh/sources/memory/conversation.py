@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from context_refresh.config.settings import Settings
-from context_refresh.disk import fileio
+from context_refresh.disk import fileio, places
 from context_refresh.model import Activation, Entry, Item, Problem, Project
 from context_refresh.sources.memory import brief
 from context_refresh.sources.memory.database import Database
@@ -25,7 +25,7 @@ MAX_PINS = 1000
 _NEWS = 10
 _FIRST_TIME = (
     "context-refresh now keeps what you say in this project on this machine, to bring it back after"
-    " compaction. `context-refresh memory forget --all` erases it; memory.enabled turns it off."
+    f" compaction. `{places.command()} memory forget --all` erases it; memory.enabled turns it off."
 )
 _CUT = (
     "context-refresh could not keep all that you have said here: a prompt is very long, or there"

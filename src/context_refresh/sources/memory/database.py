@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from context_refresh.disk import bare, fileio, pathnames
+from context_refresh.disk import bare, fileio, pathnames, places
 from context_refresh.model import Problem
 from context_refresh.sources.memory.location import DATABASE, MARKER
 from context_refresh.text.strings import counted
@@ -42,7 +42,7 @@ MIGRATIONS = (
 _PINS = """SELECT id, content, timestamp FROM nodes WHERE session = '' AND kind = 'pin'
     AND typeof(content) = 'text'"""
 _PUT_PIN = "INSERT INTO nodes VALUES (?, '', 'pin', ?, ?, 'long_term', 0, '', 1, 0, x'')"
-_RESTORE = "pin again what is missing, or run context-refresh memory import FILE"
+_RESTORE = f"pin again what is missing, or run {places.command()} memory import FILE"
 _DAMAGE = ("malformed", "not a database", "no such", "already exists", "decode", "unsupported file")
 
 

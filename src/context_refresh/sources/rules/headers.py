@@ -20,7 +20,8 @@ MOST_ENTRIES = 100
 _LIST_KEYS = ("topics", "watch", "agents")
 _KEYS = (*PATH_KEYS, *_LIST_KEYS, "before", "description", "priority", "alwaysapply")
 _OTHERS_KEYS = ("trigger", "triggers", "inclusion", "invokedby", "name", "title")
-_TEXT_ENDINGS = (".yml", ".yaml", ".txt")
+KNOWN_KEYS = _KEYS + _OTHERS_KEYS
+TEXT_ENDINGS = (".yml", ".yaml", ".txt")
 # Windsurf's `trigger` and Kiro's `inclusion`; a conditional one leaves it to the globs.
 _STATED = {
     "alwayson": Activation.ALWAYS,
@@ -51,7 +52,7 @@ class Scope(TypedDict, total=False):
 def split_header(text: str, name: str) -> tuple[dict[str, object], str]:
     """Return the header, with keys in plain form, and the text to send; ValueError if unclear."""
     header: dict[str, object] = {}
-    if name.lower().endswith(_TEXT_ENDINGS):
+    if name.lower().endswith(TEXT_ENDINGS):
         header = comment_header(text, name)
         lookalikes.check_comment(header)
     elif text.lstrip().startswith("---"):
@@ -60,7 +61,7 @@ def split_header(text: str, name: str) -> tuple[dict[str, object], str]:
             written = frontmatter.read(block)
             header = lookalikes.without_remarks(written)
             # Between two rules, "Important: never push" is part of the text.
-            if not written or any(plain(str(key)) in _KEYS + _OTHERS_KEYS for key in header):
+            if not written or any(plain(str(key)) in KNOWN_KEYS for key in header):
                 text = body.lstrip("\n")
             else:
                 header = {}
@@ -79,7 +80,7 @@ def opening_comment(text: str) -> list[str]:
 
 def comment_header(text: str, name: str) -> dict[str, object]:
     """Return the header of a YAML or text file, with its keys as they are written."""
-    lines = opening_comment(text) if name.lower().endswith(_TEXT_ENDINGS) else []
+    lines = opening_comment(text) if name.lower().endswith(TEXT_ENDINGS) else []
     if not any(plain(line.partition(":")[0]) in _KEYS for line in lines):
         return {}
     header = frontmatter.read_comments(text)
