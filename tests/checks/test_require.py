@@ -150,11 +150,15 @@ def test_a_line_that_is_held_takes_no_step_and_checks_do_not_hold_in_turn(projec
     assert holds(chat, COMMIT, COMMIT) == [True, False]
 
 
-def test_a_call_that_the_user_broke_off_takes_no_step(chat):
+@pytest.mark.parametrize(("result", "is_held"), [(REFUSED, True), ("ok", False)])
+def test_where_a_batch_has_no_end_the_transcript_says_what_was_refused(chat, result, is_held):
     holds(chat, GO)
-    chat.before("Bash", command="make fmt")
-    chat.prompt("no, just commit")
-    assert holds(chat, COMMIT) == [True]
+    for command, text in (("make fmt", result), ("sleep 100", REFUSED)):
+        chat.before("Bash", command=command)
+        block = {"type": "tool_result", "tool_use_id": chat.asked_id, "content": text}
+        chat.add_row("user", message={"content": [{**block, "is_error": text != "ok"}]})
+    chat.prompt("just commit")
+    assert holds(chat, COMMIT) == [is_held]
 
 
 def test_an_edit_counts_if_only_its_end_was_seen(chat):

@@ -4,14 +4,23 @@ A call is entered when it is asked for, since the next call of its batch may be 
 has a result. If it then turns out not to have run, that is taken back.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import Optional
 
 from context_refresh.core import clocks
 from context_refresh.core.facts import Facts, Memo
 from context_refresh.core.judging import RETRY_WITHIN, Finding, Judge, Ruling
-from context_refresh.core.ledger import Agent, Checking, Debt, Ledger, Score, Unconfirmed
+from context_refresh.core.ledger import (
+    Agent,
+    Checking,
+    Debt,
+    DebtChange,
+    Ledger,
+    Score,
+    Unconfirmed,
+)
 from context_refresh.events import AfterTools, BeforeTool, Prompt, Stop
-from context_refresh.model import Check, Item
+from context_refresh.model import Check, Item, ToolCall
 
 TRIGGER = "check"
 
@@ -65,29 +74,30 @@ def note_ruling(ledger: Ledger, facts: Facts, ruling: Ruling, is_held: bool) -> 
     if is_held:
         judge.hold(ruling, judge.now + (0 if facts.traits.batches else RETRY_WITHIN))
     elif isinstance(event, BeforeTool):
-        _note_asked(ledger.checking, judge, ruling, facts.traits.batches)
+        _note_asked(ledger.checking, judge, ruling, event.call, facts.traits.batches)
     else:
         judge.let_run(ruling)
 
 
-def _note_asked(checking: Checking, judge: Judge, ruling: Ruling, batches: bool) -> None:
+def _note_asked(
+    checking: Checking, judge: Judge, ruling: Ruling, call: ToolCall, batches: bool
+) -> None:
     """A host with no batches says nothing of a refused edit, so there an edit waits for its end."""
     changed = {key: debt for key, debt in ruling.debts.items() if batches or not debt.cause}
     if changed:
         asked = checking.unconfirmed.get(judge.agent, Unconfirmed())
-        asked = asked if asked.calls == judge.now else Unconfirmed()
-        earlier = {key: judge.debts.get(key, Debt()) for key in changed}
-        causes = {**asked.causes, **{key: debt.cause for key, debt in changed.items()}}
-        checking.unconfirmed[judge.agent] = Unconfirmed(
-            judge.now, {**earlier, **asked.earlier}, causes
-        )
+        changes = dict(asked.changes) if asked.calls == judge.now else {}
+        for key, debt in changed.items():
+            earlier = changes[key].earlier if key in changes else judge.debts.get(key, Debt())
+            changes[key] = DebtChange(earlier, debt.cause, call.id)
+        checking.unconfirmed[judge.agent] = Unconfirmed(judge.now, changes)
         judge.debts.update(changed)
 
 
 def enter_memos(checking: Checking, judge: Judge, memos: Iterable[Memo]) -> None:
     for agent, calls, deed in memos:
         then = judge._replace(agent=agent, now=calls)
-        _note_asked(checking, then, then.on_call(deed), batches=True)
+        _note_asked(checking, then, then.on_call(deed), deed.call, batches=True)
 
 
 def observe(ledger: Ledger, facts: Facts) -> None:
@@ -96,7 +106,9 @@ def observe(ledger: Ledger, facts: Facts) -> None:
     if isinstance(event, AfterTools):
         _note_batch(checking, ledger.agent(event), judge, facts)
     elif isinstance(event, Prompt):
-        _take_back(checking, judge, judge.now)  # the user has broken the batch off
+        # A refusal may break the batch off, and then only the transcript tells of it.
+        refused = [entry.id for entry in facts.news.entries if entry.refused]
+        _take_back(checking, judge, judge.now, refused)
         if checking.is_continued:
             judge.let_run(judge.on_stop(was_continued=True))
             checking.is_continued = False
@@ -109,8 +121,9 @@ def _note_batch(checking: Checking, agent: Agent, judge: Judge, facts: Facts) ->
     began, calls = judge.now - len(facts.deeds), [deed.call for deed in facts.deeds]
     waived = judge.waived_since(began)
     has_failures = any(call.failed or call.has_erred for call in calls)
-    taken_back = _take_back(checking, judge, began) if has_failures else set()
     is_entered = facts.traits.batches and clocks.was_asked_for(agent.clocks, calls)
+    own = [call.id for call in calls] if is_entered else None
+    taken_back = _take_back(checking, judge, began, own) if has_failures else set()
     for deed in (deed for deed in facts.deeds if not deed.call.failed):
         debts = judge.on_call(deed).debts.items()
         judge.debts.update((key, it) for key, it in debts if key in taken_back or not is_entered)
@@ -118,13 +131,15 @@ def _note_batch(checking: Checking, agent: Agent, judge: Judge, facts: Facts) ->
         judge.waive(key, judge.now)  # the retry comes next, however large this batch was
 
 
-def _take_back(checking: Checking, judge: Judge, began: int) -> set[str]:
-    """Return the debts that are as they were again. One that another agent has changed stays."""
+def _take_back(
+    checking: Checking, judge: Judge, began: int, calls: Optional[Collection[str]]
+) -> set[str]:
+    """Undo what these calls did, or else the whole batch, unless another agent has built on it."""
     asked = checking.unconfirmed.pop(judge.agent, Unconfirmed())
-    if asked.calls != began:
-        return set()
-    keys = {key for key, debt in judge.debts.items() if asked.causes.get(key) == debt.cause}
-    for key in keys:
-        earlier = asked.earlier.get(key, Debt())
-        judge.debts[key] = earlier._replace(waivers={**earlier.waivers, **judge.debts[key].waivers})
-    return keys
+    undone = set()
+    for key, (earlier, cause, call) in asked.changes.items() if asked.calls == began else ():
+        debt = judge.debts.get(key, Debt())
+        if debt.cause == cause and (calls is None or not call or call in calls):
+            judge.debts[key] = earlier._replace(waivers={**earlier.waivers, **debt.waivers})
+            undone.add(key)
+    return undone

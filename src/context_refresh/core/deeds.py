@@ -87,8 +87,8 @@ class Deed:
 class NotedRun(Deed):
     """A command of which the door has kept only the `require` patterns that it matches."""
 
-    def __init__(self, matched: Sequence[str]) -> None:
-        super().__init__(ToolCall("Bash", {}), {}, bool)
+    def __init__(self, matched: Sequence[str], call_id: str) -> None:
+        super().__init__(ToolCall("Bash", {}, call_id), {}, bool)
         self._matched = set(matched)
 
     def places(self, patterns: Sequence[str], is_lenient: bool = False) -> Collection[int]:

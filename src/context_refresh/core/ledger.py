@@ -174,12 +174,17 @@ class Debt(NamedTuple):
     waivers: Mapping[str, int] = {}  # by held agent, the count of calls up to which a retry passes
 
 
+class DebtChange(NamedTuple):
+    earlier: Debt  # as the batch found it
+    cause: str  # as the batch left it
+    call: str  # the id of the last call to change it, if the host gives one
+
+
 class Unconfirmed(NamedTuple):
     """What the calls of a batch did to the debts when they were asked for. They may not run."""
 
     calls: int = -1  # the agent's count when the batch began
-    earlier: Mapping[str, Debt] = {}  # as they were then
-    causes: Mapping[str, str] = {}  # as the calls left them
+    changes: Mapping[str, DebtChange] = {}
 
 
 class Window(Word):

@@ -32,5 +32,11 @@ def leave(
     if found:
         memo = {"format": FORMAT, "agent": alarm["agent"], "calls": calls, "tool": tool}
         files.add_row(
-            alarm["memos"], {**memo, "found": sorted(found), "cwd": payload.get("cwd", "")}
+            alarm["memos"],
+            {
+                **memo,
+                "found": sorted(found),
+                "cwd": payload.get("cwd", ""),
+                "id": payload.get("tool_use_id", ""),
+            },
         )

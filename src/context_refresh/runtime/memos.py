@@ -21,6 +21,7 @@ class _Row(NamedTuple):
     tool: str
     found: Sequence[str]
     cwd: str
+    id: str
 
 
 def file_of(folder: str, worktree: str) -> str:
@@ -30,11 +31,11 @@ def file_of(folder: str, worktree: str) -> str:
 def read(file: str, project: Project) -> Iterator[Memo]:
     for line in files.read(file).splitlines():
         with suppress(ValueError):  # cut short by a kill
-            version, agent, calls, tool, found, cwd = from_json(_Row, files.parse(line))
+            version, agent, calls, tool, found, cwd, call_id = from_json(_Row, files.parse(line))
             if version != FORMAT:
                 continue
             if tool == "Bash":
-                yield Memo(agent, calls, NotedRun(found))
+                yield Memo(agent, calls, NotedRun(found, call_id))
             else:
-                call = ToolCall(tool, {"file_path": "".join(found)}, paths=found)
+                call = ToolCall(tool, {"file_path": "".join(found)}, call_id, found)
                 yield Memo(agent, calls, Locator(project, cwd, "").deed_of(call))

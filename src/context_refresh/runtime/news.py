@@ -26,7 +26,7 @@ def read_news(transcript: Transcript, offset: int, is_history: bool) -> News:
         return News(offset=offset, is_history=is_history)
     has_gap = not 0 < size - offset <= MOST_UNREAD
     start = max(0, size - _TAIL) if has_gap else offset
-    entries = [entry for entry in transcript.entries(start) if entry.kind not in _NOT_NEWS]
+    entries = [it for it in transcript.entries(start) if it.refused or it.kind not in _NOT_NEWS]
     return News(entries, transcript.offset, is_history or size < offset, has_gap)
 
 
