@@ -7,6 +7,7 @@ by side, as a host starts them.
 from __future__ import annotations
 
 import argparse
+import functools
 import json
 import os
 import random
@@ -26,6 +27,18 @@ RESULT = "a line of tool output, as long as most are\n" * 700  # 30 KB
 COMMAND = "cd src && grep -n total app/cart.py"
 PROMPT = "Fix the rounding in app/cart.py, and add a test for an empty basket."
 GNU_TIME = "/usr/bin/time"
+TEN_CHECKS = """\
+- {name: format, rule: Format., before: Bash(git commit*), require: Bash(mise run fmt*)}
+- {name: lint, rule: Lint., before: Bash(git commit*), require: Bash(mise run lint*)}
+- {name: test, rule: Test., before: Bash(git commit*), require: Bash(go test*), after: Edit(*.go)}
+- {name: build, rule: Build., before: stop, require: [Bash(go build*), Bash(go test*)]}
+- {name: tidy, rule: Tidy., before: Bash(git push*), require: Bash(go mod*), after: Edit(go.mod)}
+- {name: uv, rule: Use uv., forbid: Bash(pip install*)}
+- {name: force, rule: No force., forbid: Bash(git push*), containing: [--force, -f]}
+- {name: verify, rule: Keep the hooks., forbid: Bash(git commit*), containing: --no-verify}
+- {name: logger, rule: Use the logger., forbid: Edit(*.go), containing: fmt.Println(}
+- {name: vendor, rule: Leave it alone., forbid: Edit(vendor/**)}
+"""
 
 
 @dataclass
@@ -145,6 +158,16 @@ def usual_cases(folder: Path) -> Iterator[Case]:
     yield Case(
         "50 files: before a tool call", chat_in(many), lambda c: c.before("Bash", command=COMMAND)
     )
+
+    checked = project_with(folder)
+    checked.write(".claude/checks.yml", TEN_CHECKS)
+    for name, tool, given in (
+        ("an edit", "Edit", {"file_path": "a.go", "new_string": RESULT}),
+        ("a required run", "Bash", {"command": "go test ./..."}),
+        ("a commit", "Bash", {"command": "git commit"}),
+    ):
+        act = functools.partial(Chat.before, name=tool, **given)
+        yield Case(f"ten checks: before {name}", chat_in(checked), act)
 
     library = add_packs(project_with(folder))
     packs = iter(range(10**6))

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from context_refresh import hosts
+from context_refresh.audit import finding
 from context_refresh.cli.common import (
     json_option,
     print_json,
@@ -68,6 +69,7 @@ def _count(name: str, default: int | None, meaning: str) -> Callable[[Command], 
     metavar="DIR",
     help="Replay every transcript in this folder, and add them up.",
 )
+@click.option("--history", is_flag=True, help="Replay the project's own past conversations.")
 @json_option
 def simulate(
     folder: Path,
@@ -75,15 +77,16 @@ def simulate(
     interval: int | None,
     transcript: Path | None,
     transcripts: Path | None,
+    history: bool,
     as_json: bool,
     **shape: int,
 ) -> None:
     """Show when refreshes would come, and what they would cost. Nothing is stored."""
-    if transcript and transcripts:
-        raise click.UsageError("Give --transcript or --transcripts, not both.")
+    if sum(map(bool, (transcript, transcripts, history))) > 1:
+        raise click.UsageError("Give just one of --transcript, --transcripts and --history.")
     setup = _setup(folder, host, interval)
-    if transcripts:
-        _show_history(setup, transcripts, as_json)
+    if transcripts or history:
+        _show_history(setup, _in_folder(transcripts) if transcripts else _own(setup), as_json)
         return
     result = _recorded(setup, transcript) if transcript else _made_up(setup, shape)
     warn(result.problems)
@@ -115,18 +118,29 @@ def _recorded(setup: Setup, file: Path) -> Result:
         raise click.ClickException(f"{file} {error}") from None
 
 
-def _show_history(setup: Setup, folder: Path, as_json: bool) -> None:
+def _in_folder(folder: Path) -> dict[str, Path]:
     # A subagent's transcript is played with its conversation's.
     files = sorted(file for file in folder.rglob("*.jsonl") if not file.name.startswith("agent-"))
     if not files:
         raise click.ClickException(f"{folder} holds no transcripts (*.jsonl).")
+    return {file.relative_to(folder).as_posix(): file for file in files}
+
+
+def _own(setup: Setup) -> dict[str, Path]:
+    records = finding.of_project(project_at(Path(setup.folder)))
+    files = {it.name: Path(it.file) for it in records if it.host == setup.host.NAME}
+    if not files:
+        raise click.ClickException(f"This project has no past conversation in {setup.host.NAME}.")
+    return files
+
+
+def _show_history(setup: Setup, files: dict[str, Path], as_json: bool) -> None:
     results, skipped = {}, {}
     bar = click.progressbar(files, label="Replaying", file=sys.stderr)
-    with bar if sys.stderr.isatty() else nullcontext(files) as counted_files:
-        for file in counted_files:
-            name = file.relative_to(folder).as_posix()
+    with bar if sys.stderr.isatty() else nullcontext(files) as names:
+        for name in names:
             try:
-                results[name] = replay(setup, file, must_be_whole=True)
+                results[name] = replay(setup, files[name], must_be_whole=True)
             except UnplayableError as error:
                 skipped[name] = str(error)
     warn(dict.fromkeys(problem for result in results.values() for problem in result.problems))
