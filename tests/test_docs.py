@@ -118,7 +118,7 @@ def test_the_recipes_work_one_after_another(project, tmp_path):
         assert "1 breach of 1 check in 1 conversation" in run(audit)
         assert "fires  check fmt" in run(check)
         assert "`after.py` was edited" in work("after.py").model_text
-        assert "1 conversation" in run(cut_cost)
+        assert claude.session_id in run(cut_cost)
         assert project.json("config")["periodicRefresh.interval"]["value"] == 40
         run(roll_out)
         assert url in git(project.root, "diff", "--cached")
