@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -215,10 +216,7 @@ class _Digest:
                 self._add_cue(phrases.KEYWORD, cue, part)
 
     def _add_headings(self) -> None:
-        repeats: dict[str, int] = {}
-        for document in self.documents.values():
-            for part in document.top.below():
-                repeats[part.title] = repeats.get(part.title, 0) + 1
+        repeats = Counter(part.title for it in self.documents.values() for part in it.top.below())
         for name, document in self.documents.items():
             file_title = os.path.basename(name).rpartition(".")[0]
             if not document.top.children:

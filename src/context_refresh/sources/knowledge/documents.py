@@ -54,6 +54,10 @@ class Part:
         return self.document.resource.label + (f"#{self.key}" if self.key else "")
 
     @property
+    def name(self) -> str:
+        return f"{TIER.name}:{self.label}"
+
+    @property
     def plain_title(self) -> str:
         """Its heading less the targets of links, and the anchor that a site may give it."""
         return re.sub(r"\[([^]]*)\]\([^)]*\)?|\{ ?#[^}]*\}?", r"\1", self.title).strip()
@@ -81,6 +85,10 @@ class Part:
             yield child
             yield from child.below()
 
+    def holder(self, in_view: Mapping[str, str]) -> Part | None:
+        """Return the outermost part that is in view whole and has this one, which may be itself."""
+        return next((part for part in (*self.above, self) if part.name in in_view), None)
+
     def item(self) -> Item:
         return self._item("", self.body)
 
@@ -102,9 +110,8 @@ class Part:
 
     def lacking(self, in_view: Mapping[str, str], outlined: bool = False) -> list[Item]:
         """Return what an agent needs in order to have all of this part, or its outline."""
-        for part in (*self.above, self):
-            if f"{TIER.name}:{part.label}" in in_view:
-                return not_in_view([part.item()], in_view)
+        if holder := self.holder(in_view):
+            return not_in_view([holder.item()], in_view)
         rest = self._rest(in_view)
         if outlined:
             summary = self.outline()
@@ -113,8 +120,8 @@ class Part:
         return rest
 
     def _rest(self, in_view: Mapping[str, str]) -> list[Item]:
-        names = (f"{TIER.name}:{part.label}" for part in (self, *self.below()))
-        if f"{TIER.name}:{self.label}" in in_view or not any(
+        names = (part.name for part in (self, *self.below()))
+        if self.name in in_view or not any(
             name in in_view or name + OPENING in in_view for name in names
         ):
             return not_in_view([self.item()], in_view)

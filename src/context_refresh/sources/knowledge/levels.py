@@ -116,7 +116,7 @@ class Load:
         return "" if parts else "no heading fits"
 
     def _add_piece(self, part: Part, piece: Item) -> None:
-        if not any(f"{TIER.name}:{above.label}" in self.in_view for above in (*part.above, part)):
+        if not part.holder(self.in_view):
             self.add([piece])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from context_refresh.config.settings import Settings
@@ -15,7 +16,7 @@ from context_refresh.sources.knowledge.matching import Match
 from context_refresh.sources.knowledge.packs import Pack
 from context_refresh.sources.knowledge.pointers import fingerprint, is_in_view, pointer_items
 from context_refresh.sources.knowledge.shelf import Shelf
-from context_refresh.sources.knowledge.targets import Target
+from context_refresh.sources.knowledge.targets import Target, resolve
 from context_refresh.sources.knowledge.task import Task
 from context_refresh.sources.knowledge.tier import TIER
 from context_refresh.sources.knowledge.workspace import Workspace
@@ -39,14 +40,11 @@ class Library:
         self.space = Workspace(project, settings, reader, cache_folder)
         self.shelf = Shelf(self.space)
         self.problems = self.space.problems
-        self._contracts: dict[str, Contract] | None = None
         self.space.index.save()
 
-    @property
+    @cached_property
     def contracts(self) -> dict[str, Contract]:
-        if self._contracts is None:
-            self._contracts = read_contracts(self.space)
-        return self._contracts
+        return read_contracts(self.space)
 
     def survey(self, loaded: Collection[str]) -> list[Item]:
         """Return what always loads, what is loaded, and what a path or a topic may bring.
@@ -84,7 +82,8 @@ class Library:
         self, text: str, in_view: Mapping[str, str], pointed: Collection[str] = ()
     ) -> Found:
         """Return the text that a task selects, and pointers to the best sections beyond that."""
-        task, load = Task(text), self._load(in_view)
+        always = {item.name: item.version for item in self._always()}  # sent whatever the task
+        task, load = Task(text), Load(self.space, {**in_view, **always})
         self._load_for(task, load)
         best = self._best_for(task) if task.is_clear else []
         new = [p for p in best if not is_in_view(p, load.in_view) and fingerprint(p) not in pointed]
@@ -120,8 +119,6 @@ class Library:
 
     def targets(self) -> Iterator[Target]:
         """Yield what each source of each contract stands for."""
-        from context_refresh.sources.knowledge.targets import resolve
-
         for contract in self.contracts.values():
             for source in contract.sources:
                 yield resolve(self.shelf, contract, source.source)
@@ -160,13 +157,8 @@ class Library:
                 load.level_3(pack)
         return load.items
 
-    def _load(self, in_view: Mapping[str, str]) -> Load:
-        """Start from what the agent holds, and what it is given whatever its task."""
-        return Load(self.space, {**in_view, **{item.name: item.version for item in self._always()}})
-
     def _conditional(self, contract: Contract) -> list[Item]:
         from context_refresh.sources.knowledge.activation import Briefing
-        from context_refresh.sources.knowledge.targets import resolve
 
         items: dict[str, Item] = {}
         for source in contract.sources:

@@ -1,4 +1,4 @@
-"""Where knowledge may be. A project without any imports nothing else of this package."""
+"""Where knowledge may be. A project without any never imports the library."""
 
 from __future__ import annotations
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from context_refresh.disk import pathnames
@@ -34,14 +35,12 @@ class Pack:
     topics: Sequence[str] = ()
     # A text loads many times faster than lists do.
     cue_table: str = ""  # a line for each cue: its kind, stems, file and section, between tabs
-    _files: dict[str, Resource] | None = None
 
-    @property
+    @cached_property
     def files(self) -> dict[str, Resource]:
-        if self._files is None:
-            self._files = {name: self.resource(name) for name in self.listed}
-            _share_level_3(self.readable)
-        return self._files
+        files = {name: self.resource(name) for name in self.listed}
+        _share_level_3([file for file in files.values() if file.tokens])
+        return files
 
     @property
     def readable(self) -> list[Resource]:

@@ -6,15 +6,14 @@ from collections.abc import Mapping, Sequence
 
 from context_refresh.model import Activation, Item
 from context_refresh.sources.knowledge.documents import OPENING, Part
-from context_refresh.sources.knowledge.tier import POINTERS, TIER
+from context_refresh.sources.knowledge.tier import POINTERS
 from context_refresh.text.strings import one_line, version_of
 
 _LONGEST_HEADING = 60
 
 
 def is_in_view(part: Part, in_view: Mapping[str, str]) -> bool:
-    labels = [part.label + OPENING, *(it.label for it in (*part.above, part))]
-    return any(f"{TIER.name}:{label}" in in_view for label in labels)
+    return part.name + OPENING in in_view or bool(part.holder(in_view))
 
 
 def fingerprint(part: Part) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -76,7 +77,7 @@ class Shelf:
         packs = (self._by_folder.get(folder) for folder in pathnames.upward(path))
         return next((pack for pack in packs if pack), None)
 
-    def at(self, folder: str, trusted: bool = False) -> list[Pack]:
+    def at(self, folder: str, trusted: bool) -> list[Pack]:
         """Return the packs in a folder that a contract names; any folder of text makes one."""
         if folder in self._by_folder and folder not in self._roots:
             return [self._by_folder[folder]]
@@ -107,13 +108,9 @@ class Shelf:
             lister = Lister(reader)
             return {"folders": lister.packs_in(root), "faults": lister.faults}
 
-        found = self.space.index.recall(f"packs:{root}", build)
-        self._keys.append(f"packs:{root}")
-        for fault in found["faults"]:
-            self.space.report(*fault)
-        return list(found["folders"])
+        return list(self._recall(f"packs:{root}", build)["folders"])
 
-    def _digest(self, folder: str, trusted: bool = False) -> dict[str, Any]:
+    def _digest(self, folder: str, trusted: bool) -> dict[str, Any]:
         listed = self._entries.get(folder, {}).get("files", [])
         deep, is_limited = folder not in self._roots, folder in self._named
 
@@ -122,9 +119,13 @@ class Shelf:
 
             return digest(reader, folder, listed, deep, trusted, is_limited)
 
-        given = [listed, deep, trusted, is_limited]
-        fields = dict(self.space.index.recall(f"pack:{folder}", build, given))
-        self._keys.append(f"pack:{folder}")
+        return self._recall(f"pack:{folder}", build, [listed, deep, trusted, is_limited])
+
+    def _recall(
+        self, key: str, build: Callable[[Reader], object], given: object = None
+    ) -> dict[str, Any]:
+        fields = dict(self.space.index.recall(key, build, given))
+        self._keys.append(key)
         for fault in fields.pop("faults"):
             self.space.report(*fault)
         return fields
@@ -170,7 +171,7 @@ class Shelf:
         is_outside = not pathnames.within(folder, self.space.project.root)
         return name if is_outside and name not in self._names else self.free_name(folder)
 
-    def _pack(self, folder: str, name: str, fields: dict[str, Any], trusted: bool = False) -> Pack:
+    def _pack(self, folder: str, name: str, fields: dict[str, Any], trusted: bool) -> Pack:
         known = {k: v for k, v in fields.items() if v is not None and k in Pack.__annotations__}
         shown = self.space.shown(folder)
         return Pack(**known, name=name, folder=folder, shown=shown, trusted=trusted)

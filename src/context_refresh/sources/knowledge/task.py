@@ -17,11 +17,13 @@ _SEARCHED_AT_EACH_END = 50  # words
 
 class Task:
     def __init__(self, text: str) -> None:
-        self.text = _ends_of(text)
-        self.places = _positions(self.text)
-        self._joined = "".join(words(self.text))
-        self.subjects = subjects_of(self.text)
-        found = [word for word in search_words(self.text) if stem(word) not in FILLER]
+        if len(text) > 2 * _LONGEST_END:
+            text = f"{text[:_LONGEST_END]}\n{text[-_LONGEST_END:]}"
+        self.text = text
+        self.places = _positions(text)
+        self._joined = "".join(words(text))
+        self.subjects = subjects_of(text)
+        found = [word for word in search_words(text) if stem(word) not in FILLER]
         del found[_SEARCHED_AT_EACH_END:-_SEARCHED_AT_EACH_END]
         self.search_words = found
         telling = {stem(word): word for word in found if not word.isdigit()}
@@ -54,12 +56,6 @@ class Task:
 def subjects_of(text: str) -> set[str]:
     stems = {stem(word) for word in set(words(text)) if len(word) > 1 and not word.isdigit()}
     return stems - FILLER - VAGUE
-
-
-def _ends_of(prompt: str) -> str:
-    if len(prompt) <= 2 * _LONGEST_END:
-        return prompt
-    return f"{prompt[:_LONGEST_END]}\n{prompt[-_LONGEST_END:]}"
 
 
 def _positions(text: str) -> dict[str, list[int]]:
