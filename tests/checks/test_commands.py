@@ -38,7 +38,7 @@ def drafts(project):
             COMMIT,
             [["cargo clippy"]],
         ),
-        ("## After every change\nRun `pnpm lint`.", "stop", [["pnpm lint", "pnpm run lint"]]),
+        ("## After every change\nRun `pnpm lint`.", "stop", [["pnpm lint"]]),
         ("## Before you commit\n- Run `make a` or `just a`", COMMIT, [["make a", "just a"]]),
         ("## コミット前\n```\n./scripts/check.sh\n```", COMMIT, [["check.sh"]]),
         ("## Pre-commit hook\nHusky runs:\n- `npm test`", "", []),
@@ -48,6 +48,7 @@ def drafts(project):
         ("## Do not run these before every commit\n- `make slow`", "", []),
         ("## Before you commit\n```\n# For the server\n# and more\nmake a\n```", "", []),
         ("## Before you commit\n```\nmake -C web a b\n```", COMMIT, [["make a"], ["make b"]]),
+        ("## Commits and PRs\n- **Before opening**: run `make a`.", "", []),
         ("## Commands\n```\nmake test\n```", "", []),
     ],
 )
@@ -61,7 +62,7 @@ def test_only_the_drafts_that_the_user_accepts_are_written(project):
     project.write("CLAUDE.md", RULES)
     file = project.root / ".claude/checks.yml"
     assert "checks suggest" in project.cli("doctor").stdout
-    assert "require: Bash(make fmt*)" in project.cli("checks", "suggest").stdout
+    assert "Run `uv run pytest -q tests/` before" in project.cli("checks", "suggest").stdout
     unanswered = project.cli("checks", "suggest", "--write")
     assert (unanswered.returncode, "--yes" in unanswered.stderr, file.exists()) == (1, True, False)
 

@@ -14,7 +14,6 @@ from context_refresh.text.moments import COMMIT
 from context_refresh.text.strings import listed
 
 _MOST_DRAFTS = 20
-_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")  # for these, `run` may be left out
 
 
 class Draft(NamedTuple):
@@ -54,7 +53,7 @@ def _covers(check: Check, other: Check) -> bool:
 
 
 def _name_for(step: Step, taken: Sequence[str]) -> str:
-    program, *arguments = [word for word in step.commands[0].split() if word != "run"]
+    program, *arguments = [word for word in step.commands[0].fixed.split() if word != "run"]
     short = re.sub(r"\W+", "-", " ".join(arguments or [program]).rpartition("/")[2])
     whole = re.sub(r"\W+", "-", " ".join([program, *arguments]))
     numbered = (f"{short}-{number}" for number in range(2, len(taken) + 3))
@@ -62,27 +61,18 @@ def _name_for(step: Step, taken: Sequence[str]) -> str:
 
 
 def _entry(item: Item, step: Step, name: str) -> str:
-    is_commit = step.moment == COMMIT
+    is_commit, commands = step.moment == COMMIT, listed(it.written for it in step.commands)
     is_scoped = item.activation is Activation.CONDITIONAL and item.paths
     fields = {
         "name": [name],
-        "rule": [f"Run {listed(step.commands)} before you {'commit' if is_commit else 'finish'}."],
+        "rule": [f"Run {commands} before you {'commit' if is_commit else 'finish'}."],
         "from": [f"{item.path}#{step.heading}".removesuffix("#")],
         "before": ["Bash(git commit*)" if is_commit else "stop"],
-        "require": [f"Bash({it}*)" for command in step.commands for it in _spellings(command)],
+        "require": [f"Bash({command.fixed}*)" for command in step.commands],
         "after": [*(f"Edit({it})" for it in (item.paths if is_scoped else ["**"])), "Edit(!*.md)"],
     }
     lines = (f"{key}: {_written(list(dict.fromkeys(values)))}" for key, values in fields.items())
     return "- " + "\n  ".join(lines) + "\n"
-
-
-def _spellings(command: str) -> list[str]:
-    program, _, script = command.partition(" ")
-    if program not in _PACKAGE_MANAGERS:
-        return [command]
-    script = script.removeprefix("run ")
-    is_short_too = program != "npm" or script == "test"
-    return [command, f"{program} run {script}", *[f"{program} {script}"] * is_short_too]
 
 
 def _written(values: Sequence[str]) -> str:

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from context_refresh.parsers.command_line import commands
-from context_refresh.parsers.runners import layers, skip_options
+from context_refresh.parsers.command_line import read_commands
+from context_refresh.parsers.runners import layers, program_in, skip_options
 from context_refresh.text.moments import COMMIT, FINISH, Passage, passages_of
 from context_refresh.text.statements import Statement
 from context_refresh.text.words import word_set
 
 # What is in backticks may be anything, so it counts only if it starts with one of these.
-_TASK_RUNNERS = word_set("""make just mise task rake npm pnpm yarn bun deno cargo go dotnet mvn mvnw
-    gradle gradlew mix swift flutter dart composer nx turbo hatch poe zig sbt bazel pre-commit prek
-    xcodebuild terraform""")
+_TASK_RUNNERS = word_set("""just mise task rake npm pnpm yarn bun deno cargo go dotnet mix swift
+    flutter dart composer nx turbo hatch poe zig sbt bazel pre-commit prek xcodebuild terraform""")
+_TARGET_RUNNERS = word_set("make gradle gradlew mvn mvnw")  # each of their words is a step
 _TOOLS = word_set("""pytest ruff mypy pyright ty black isort flake8 pylint tox nox eslint prettier
     biome tsc vitest jest playwright gofmt goimports golangci-lint rubocop rspec phpunit phpstan
     pint swiftlint swiftformat ktlint clang-format ctest shellcheck markdownlint""")
@@ -29,16 +29,22 @@ _IS_HEDGED = (
     r"(?i)\b(never|not|don.t|avoid|skip|optional(ly)?|may|can|e\.g|examples?|instead)\b"
     r"|\b(if|only|unless|when(?! (you.re |you are )?(done|finish|commit)))\b|→|任意|可选"
 )
+_IS_LATER = r"^(?!.*commit).*before\W+(merg|open|push)"
 _NARROWS = r"(?i)[\W\d]*(or|for (?!all|every|any))\b"
 _ASKS = (
     r"(?i)\b(run|must|pass(es)?|ensure|execute|verify)\b|^\W*\d*\W*(\w[\w /-]{0,30}\W+)?`|実行|运行"
 )
 
 
+class Command(NamedTuple):
+    written: str
+    fixed: str  # without its options
+
+
 class Step(NamedTuple):
     moment: str
     heading: str
-    commands: Sequence[str]  # any one of them will do; each without its options
+    commands: Sequence[Command]  # any one of them will do
 
 
 def steps_in(text: str) -> Iterator[Step]:
@@ -87,7 +93,7 @@ def _in_prose(statement: Statement, passage: Passage) -> Iterator[Step]:
         is_about_it = passage.is_titled or re.search(_IS_AHEAD, sentence) or _is_listed(statement)
         if not (is_about_it and re.search(_ASKS, sentence)):
             continue
-        if _is_hedged(sentence) or re.search(rf"{_IS_AUTOMATIC}|before merg", sentence):
+        if _is_hedged(sentence) or re.search(rf"{_IS_AUTOMATIC}|{_IS_LATER}", sentence):
             continue
         found = [it for span in re.findall(r"`([^`]+)`", sentence) for it in _commands_in(span)]
         is_choice = re.search(r"`\W+or\b[^`]{0,20}`", sentence)
@@ -99,27 +105,32 @@ def _is_listed(statement: Statement) -> bool:
     return any(it.introduces and re.search(_IS_AHEAD, it.text) for it in statement.ancestors())
 
 
-def _step(statement: Statement, passage: Passage, choices: Sequence[str]) -> Step:
+def _step(statement: Statement, passage: Passage, choices: Sequence[Command]) -> Step:
     headings = (it.layout.titles[it.rows.start][2] for it in statement.ancestors() if it.is_heading)
     return Step(passage.moment, next(headings, ""), choices)
 
 
-def _commands_in(line: str) -> Iterator[str]:
-    """Yield each as far as it is the same every time: `go test` of `go test -race ./...`."""
-    for words in commands(line[:300]):
-        *_, (program, *arguments) = layers(words)
-        arguments = arguments[bool(arguments) and arguments[0].startswith("+") :]  # a toolchain
-        start = skip_options(arguments, 0, "-C -F -f --filter --dir --prefix --cwd")
-        fixed = list(takewhile(_WORD.fullmatch, arguments[start:]))[:3]
-        if program in _INTERPRETERS and arguments and _SCRIPT.fullmatch(arguments[0]):
-            yield f"{program} {arguments[0]}"
-        elif {"--help", "--watch"} & {*arguments} or _NO_CHECKS & {*fixed[:2]}:
-            continue
-        elif program in ("make", "gradlew", "gradle", "mvn", "mvnw"):  # each word is a step
-            yield from (f"{program} {target}" for target in fixed)
-        elif program in _TOOLS:
-            yield " ".join([program, *(it for it in fixed[:1] if it in ("check", "format"))])
-        elif (program in _TASK_RUNNERS and fixed not in ([], ["run"])) or any(
-            word.endswith(f"/{program}") and _SCRIPT.fullmatch(word) for word in line.split()
-        ):
-            yield " ".join([program, *fixed])
+def _commands_in(line: str) -> Iterator[Command]:
+    for command in read_commands(line[:300], is_powershell=False):
+        for fixed in _fixed_starts(command.words) if command.words else ():
+            yield Command(command.text.strip(), fixed)
+
+
+def _fixed_starts(words: list[str]) -> list[str]:
+    """Return as much as is the same every time: `go test` of `go test -race ./...`."""
+    *_, (path, *arguments) = layers(words)
+    program = program_in([path])
+    arguments = arguments[bool(arguments) and arguments[0].startswith("+") :]  # a toolchain
+    start = skip_options(arguments, 0, "-C -F -f --filter --dir --prefix --cwd")
+    fixed = list(takewhile(_WORD.fullmatch, arguments[start:]))[:3]
+    if program in _INTERPRETERS and arguments and _SCRIPT.fullmatch(arguments[0]):
+        return [f"{program} {arguments[0]}"]
+    if {"--help", "--watch"} & {*arguments} or _NO_CHECKS & {*fixed[:2]}:
+        return []
+    if program in _TARGET_RUNNERS:
+        return [f"{program} {target}" for target in fixed]
+    if program in _TOOLS:
+        return [" ".join([program, *(it for it in fixed[:1] if it in ("check", "format"))])]
+    is_script = "/" in path and _SCRIPT.fullmatch(path)
+    is_task = program in _TASK_RUNNERS and fixed not in ([], ["run"])
+    return [" ".join([program, *fixed])] if is_script or is_task else []
