@@ -25,6 +25,8 @@ def source_in(project):
         (URL.replace("//", "//me:TOKEN@") + "#v1", {"source": "git", "url": URL, "ref": "v1"}),
         ("git@example.com:tools/a.git", {"source": "git", "url": "git@example.com:tools/a.git"}),
         ("tools/context-refresh", {"source": "github", "repo": "tools/context-refresh"}),
+        ("tools/a.git@v1", {"source": "github", "repo": "tools/a", "ref": "v1"}),
+        (f"git+{URL}@v1", {"source": "git", "url": URL, "ref": "v1"}),
     ],
 )
 def test_the_source_is_written_with_no_credentials(project, given, source):
@@ -63,6 +65,37 @@ def test_a_refusal_changes_nothing(project, settings, source, words):
     done = project.cli("init", "--team", "--source", source)
     assert (done.returncode, words in done.stderr, file.read_text()) == (1, True, settings)
     assert [path.name for path in project.root.rglob("*.json")] == ["settings.json"]
+
+
+def test_a_source_that_the_project_names_keeps_its_other_fields(project):
+    source = {"source": "git", "url": URL, "path": "tools/marketplace.json"}
+    known = {"extraKnownMarketplaces": {"context-refresh": {"source": source}}}
+    project.write(SETTINGS, json.dumps(known))
+    assert (project.cli("init", "--team").returncode, source_in(project)) == (0, source)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_enough"),
+    [
+        ("**/.claude/config.local.json", True),
+        ("config.local.json", True),
+        ("# config.local.json", False),
+        ("!config.local.json", False),
+        ("app/config.local.json", False),
+    ],
+)
+def test_only_a_line_that_ignores_the_local_config_counts(project, line, is_enough):
+    ignore = project.write(".gitignore", f"{line}\n")
+    project.cli("init", "--team", "--source", URL)
+    assert len(ignore.read_text().splitlines()) == 2 - is_enough
+
+
+@pytest.mark.posix
+def test_an_ignore_file_that_is_a_link_is_not_written_through(project):
+    target = project.write("run.sh", "true\n")
+    (project.root / ".gitignore").symlink_to(target)
+    done = project.cli("init", "--team", "--source", URL)
+    assert (done.returncode, target.read_text()) == (1, "true\n")
 
 
 @pytest.mark.native

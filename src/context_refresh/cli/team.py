@@ -23,6 +23,7 @@ SETTINGS, IGNORED = ".claude/settings.json", ".claude/config.local.json"
 INSTALL = f"claude plugin install {PLUGIN_ID} --scope project"
 _ON_GITHUB = re.compile(r"[A-Za-z0-9][\w-]*/[\w.-]+")
 _OVER_SSH = re.compile(r"[\w.-]+@[\w.-]+:[^\s:]+")
+_WITH_REF = re.compile(r"([\w-]+/[\w.-]+|.+[^/]/[\w.-]+\.git)@([\w./-]+)")  # as pip writes it
 _SCHEMES = ("https", "http", "ssh", "git")
 Source = dict[str, str]
 
@@ -30,12 +31,15 @@ Source = dict[str, str]
 def changes(project: Project, given: str | None) -> tuple[Source, dict[Path, str]]:
     """Return where the plugin is to come from, and the new text of each file that changes."""
     settings, ignore = Path(project.root, SETTINGS), Path(project.root, ".gitignore")
-    for file in (settings, ignore):
-        if pathnames.within(pathnames.resolve(str(file)), project.root) is None:
-            raise click.ClickException(f"{file} leads outside the project; replace the link.")
+    if pathnames.within(pathnames.resolve(str(settings)), project.root) is None:
+        raise click.ClickException(f"{settings} leads outside the project; replace the link.")
+    if ignore.is_symlink():
+        raise click.ClickException(f"{ignore} is a link, which git does not follow; replace it.")
     try:
         old = edits.read_settings(settings)
-        source = _source(given, edits.value_of(old))
+        named = object_at(edits.value_of(old), "extraKnownMarketplaces", PLUGIN, "source")
+        source = _source(given, named)
+        source = named if address_of(named) == address_of(source) else source  # it may say more
         wanted = [Edit(("extraKnownMarketplaces", PLUGIN, "source"), source)]
         new, _ = edits.apply(old, [*wanted, Edit(("enabledPlugins", PLUGIN_ID), True)])
     except ValueError as fault:
@@ -52,16 +56,19 @@ def is_offered(project: Project) -> bool:
 
 def _ignoring(file: Path) -> dict[Path, str]:
     try:
-        text = fileio.decode_exactly(file.read_bytes()) if file.exists() else ""
+        text = fileio.decode_exactly(fileio.read_bytes(str(file))) if file.exists() else ""
     except ValueError as fault:
         raise click.ClickException(str(edits.refusal(file, str(fault)))) from None
-    if any(line.strip().endswith(Path(IGNORED).name) for line in text.split("\n")):
+    spellings = (IGNORED, Path(IGNORED).name)
+    if any(
+        line.rstrip().removeprefix("**").removeprefix("/") in spellings for line in text.split("\n")
+    ):
         return {}
     return {file: text + "\n" * bool(text and not text.endswith("\n")) + f"{IGNORED}\n"}
 
 
-def _source(given: str | None, settings: object) -> Source:
-    candidates = [given] if given else _origins(settings)
+def _source(given: str | None, named: object) -> Source:
+    candidates = [given] if given else _origins(named)
     if source := next(filter(None, map(_reachable, candidates)), None):
         return source
     cause = f"{given} is no address" if given else "This copy came from no address"
@@ -71,9 +78,9 @@ def _source(given: str | None, settings: object) -> Source:
     )
 
 
-def _origins(settings: object) -> Iterator[str]:
+def _origins(named: object) -> Iterator[str]:
     """What the project names already; then where git, pip or the host had this copy from."""
-    yield address_of(object_at(settings, "extraKnownMarketplaces", PLUGIN, "source"))
+    yield address_of(named)
     root = Path(places.plugin_root())
     if (root / ".git").exists():
         yield git(root, "remote", "get-url", "origin")
@@ -93,9 +100,11 @@ def address_of(source: object) -> str:
 def _reachable(address: str) -> Source | None:
     """A clone's address may hold its owner's token, which must not be committed."""
     place, _, ref = address.strip().removeprefix("git+").partition("#")
+    if at := _WITH_REF.fullmatch(place):
+        place, ref = at.groups()
     pinned = {"ref": ref} if ref else {}
     if _ON_GITHUB.fullmatch(place) and not Path(place).exists():
-        return {"source": "github", "repo": place, **pinned}
+        return {"source": "github", "repo": place.removesuffix(".git"), **pinned}
     with suppress(ValueError):
         url = urlsplit(place)
         if url.scheme in _SCHEMES and url.hostname:
