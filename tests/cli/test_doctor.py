@@ -1,6 +1,7 @@
 """`doctor` as a lint, and as proof that the hooks run."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -31,6 +32,10 @@ def problems(project, **env):
         ("context/a.md", "---\nagents: reviwer\n---\nR.", "error", "did you mean reviewer?"),
         ("context/a.md", "---\npaths: api/**\n---\nR.", "error", "did you mean src/api/**?"),
         ("context/a.md", "---\npaths: src/*.py\n---\nR.", "error", "did you mean src/**/*.py?"),
+        ("context/a.md", "---\npaths: scr/**\n---\nR.", "error", "did you mean src/**?"),
+        ("context/a.md", "---\npaths: [docs/**, api/**]\n---\nR.", "advice", "mean src/api/**?"),
+        ("context/a.md", "---\nbefore: Edit(api/**)\n---\nR.", "error", "mean src/api/**?"),
+        ("settings.json", '{"enabledPlugins": {', "error", "mend the file"),
         ("context/a.md", "---\npaths: '*.rs'\n---\nR.", "advice", "are to come"),
         ("context/a.md", "---\nbefore: Bash(git push)\n---\nR.", "advice", "Bash(git push*)?"),
         ("checks.yml", "- {name: a, rule: R., forbid: Bash(git push)}", "advice", "push*)?"),
@@ -55,6 +60,57 @@ def test_what_is_right_is_left_alone(project):
     project.rule("b.md", "R.", before="Bash(git push:*), mcp__db__query, save_memory")
     project.rule("c.yml", "# Topic: how we write\n# owner: us\na: b")
     assert problems(project) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nImportant: never push\n---\n",
+        "---\nTopic: money\n---\nR.",
+        "---\nbefore: TaskList, LS, Edit\n---\nR.",
+        "---\npaths: [test/**, tests/**]\n---\nR.",
+        "---\npaths: node_modules/**\n---\nR.",
+    ],
+)
+def test_what_only_looks_like_a_mistake_is_left_alone(project, text):
+    for path in ("test/a.py", "node_modules/a/b.js"):
+        project.write(path, "Text.")
+    project.write(".claude/context/a.md", text)
+    assert problems(project) == []
+
+
+def test_an_agent_that_only_a_teammate_has_fails_no_build(project):
+    project.rule("a.md", "R.", agents="code-reviewer")
+    assert [it["severity"] for it in problems(project)] == ["advice"]
+
+
+def test_the_users_rules_are_checked_wherever_their_folder_is(project):
+    rule = project.write("~/work/context/a.md", "---\nbefor: Bash(ls*)\n---\nR.")
+    (found,) = problems(project, CLAUDE_CONFIG_DIR=str(rule.parents[1]))
+    assert found["fix"] == "did you mean before?"
+
+
+@pytest.mark.posix
+def test_agents_are_read_with_the_guards_that_rules_have(project):
+    outside = project.write("~/private/a.md", "name: merger-plans").parent
+    project.rule("a.md", "R.", agents="merger-plan")
+    agents = project.root / ".claude/agents"
+    agents.symlink_to(outside)
+    assert "merger-plans" not in str(problems(project))
+    agents.unlink()
+    agents.mkdir()
+    os.mkfifo(agents / "a.md")
+    assert len(problems(project)) == 1
+
+
+def test_an_install_with_no_path_does_not_run_the_repositorys_hooks(project):
+    ran = project.home / "ran"
+    hook = {"command": f"echo > '{ran}'"}
+    project.write("hooks/hooks.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}}))
+    project.write("hooks/entry.py", "")
+    installs = {"plugins": {PLUGIN_ID: [{"scope": "user"}]}}
+    project.write("~/.claude/plugins/installed_plugins.json", json.dumps(installs))
+    assert ("is missing" in problems(project)[0]["message"], ran.exists()) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import click
 
 from context_refresh import __version__, hosts
 from context_refresh.cli import install_store as store
+from context_refresh.cli import team
 from context_refresh.cli.common import project_at, project_option, say
 from context_refresh.cli.install_edits import read_settings
 from context_refresh.cli.install_job import Job
@@ -141,17 +142,23 @@ def check_installs(project: Project) -> list[Problem]:
         store.read_installs()
     except SetupError as error:
         return [_as_problem(error)]
-    found = (_check(job) for job in _all_jobs(project) if job.record or job.is_registered())
+    found = [_check(job) for job in _all_jobs(project) if job.record or job.is_registered()]
+    found.append(_unreadable(Path(project.root, team.SETTINGS)))
     return [problem for problem in found if problem]
+
+
+def _unreadable(settings: Path) -> Problem | None:
+    try:
+        read_settings(settings)
+    except SetupError as error:
+        return _as_problem(error)
+    return None
 
 
 def _check(job: Job) -> Problem | None:
     file, title, again = str(job.file), job.setup.title, _command("install", job)
-    try:
-        if job.file.suffix == ".json":
-            read_settings(job.file)
-    except SetupError as error:
-        return _as_problem(error)
+    if job.file.suffix == ".json" and (problem := _unreadable(job.file)):
+        return problem
     if fault := job.setup.fault():
         return Problem(file, *fault)
     if not job.is_registered():
@@ -159,7 +166,9 @@ def _check(job: Job) -> Problem | None:
         return Problem(file, f"{title} no longer has the plugin", fix)
     copy, version = str(store.plugin_copy()), store.copied_version()
     is_ours = bool(job.record) or not job.is_from_elsewhere()
-    gone = [str(it) for it in _folders(job) if not (it / "hooks/entry.py").is_file()]
+    # A record with no path, or a relative one, would have `doctor` run the repository's files.
+    entries = {str(it): it / "hooks/entry.py" for it in _folders(job)}
+    gone = [it for it, entry in entries.items() if not (entry.is_absolute() and entry.is_file())]
     if gone or (is_ours and not version):
         fix = again if is_ours else "put it back, or uninstall the plugin and install it again"
         return Problem([*gone, copy][0], f"the plugin that {title} runs is missing", fix)

@@ -25,6 +25,8 @@ def advice(file: str, message: str, fix: str) -> Finding:
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.75) -> str:
     spellings = {it.lower(): it for it in known}
     close = get_close_matches(word[:200].lower(), spellings, n=1, cutoff=cutoff)
+    # In a short word, two swapped letters are more than the cutoff allows.
+    close = close or [it for it in spellings if sorted(it) == sorted(word.lower())]
     return spellings[close[0]] if close else ""
 
 

@@ -42,12 +42,9 @@ def _tried(host: str, plugin: Path) -> Iterator[Finding]:
     kinds = {kind: name for name, kind in reversed(hosts.load(host).KINDS.items())}
     hint = "prompt" if host == "gemini" else "start"  # which carries no text there
     command = _command(host, hint, plugin)
-    if not command:
-        yield error("python3", "the hooks find no Python 3.9 or later", _FIX_PYTHON)
-        return
     with tempfile.TemporaryDirectory() as folder:
-        printed = _run(command, kinds[hint], plugin, Path(folder))
-    if "context-refresh is off" in printed:
+        printed = _run(command, kinds[hint], plugin, Path(folder)) if command else ""
+    if not command or "context-refresh is off" in printed:
         yield error("python3", "the hooks find no Python 3.9 or later", _FIX_PYTHON)
     elif _RULE not in printed:
         said = f": {one_line(printed.strip()[-200:])}" if printed.strip() else ""
@@ -69,15 +66,8 @@ def _command(host: str, hint: str, plugin: Path) -> list[str]:
         return [find_program("sh") or "/bin/sh", "-c", line]
     shell = find_program("pwsh") or find_program("powershell")
     if shell and text_at(hook, "command"):
-        return [
-            shell,
-            "-NoProfile",
-            "-NonInteractive",
-            "-ExecutionPolicy",
-            "Bypass",
-            "-Command",
-            line,
-        ]
+        options = ("-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command")
+        return [shell, *options, line]
     python = direct_python()
     return [python, *Direct(python, plugin.as_posix(), host, hint).arguments] if python else []
 

@@ -14,7 +14,7 @@ from context_refresh.cli.survey import Survey
 from context_refresh.config.keys import plain
 from context_refresh.config.load import shown_path
 from context_refresh.disk import pathnames, spelling
-from context_refresh.disk.reader import NEVER_WALKED, UnreadableError, is_rule_file
+from context_refresh.disk.reader import NEVER_WALKED, Reader, UnreadableError, is_rule_file
 from context_refresh.model import Item, Project
 from context_refresh.parsers import frontmatter
 from context_refresh.parsers.globs import covers
@@ -23,64 +23,30 @@ from context_refresh.sources.rules.native import imports_in
 from context_refresh.sources.rules.scope import compile_globs
 from context_refresh.sources.rules.tiers import NATIVE
 from context_refresh.text.strings import one_line
+from context_refresh.text.words import word_set
 
 _MOST_FILES = 100_000
 _KEYS = ("description", "paths", "topics", "before", "watch", "agents", "priority", "alwaysApply")
-_TOOLS = [
-    "Bash",
-    "Read",
-    "Edit",
-    "Write",
-    "Agent",
-    "Skill",
-    "Grep",
-    "Glob",
-    "WebFetch",
-    "WebSearch",
-    "TodoWrite",
-    "TaskCreate",
-    "TaskUpdate",
-    "TaskStop",
-    "AskUserQuestion",
-    "EnterPlanMode",
-    "ExitPlanMode",
-    "EnterWorktree",
-    "ExitWorktree",
-    "CronCreate",
-    "CronDelete",
-    "ScheduleWakeup",
-    "SendMessage",
-    "ToolSearch",
-    "LSP",
-]
+_TOOLS = word_set("""Bash Read Edit Write Agent Skill Grep Glob WebFetch WebSearch TodoWrite LSP LS
+    TaskCreate TaskUpdate TaskStop TaskGet TaskList TaskOutput BashOutput KillShell AskUserQuestion
+    EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree CronCreate CronDelete CronList
+    ScheduleWakeup SendMessage ToolSearch""")
 _TOOLS_MEANT = dict.fromkeys(("shell", "terminal", "run", "exec", "command", "sh"), "Bash")
-_HOSTS_AGENTS = [
-    "main",
-    "general-purpose",
-    "Explore",
-    "Plan",
-    "fork",
-    "claude-code-guide",
-    "statusline-setup",
-    "default",
-    "explorer",
-    "worker",
-    "generalist",
-    "codebase_investigator",
-    "task",
-    "code-review",
-    "context-refresh",
-]
+_AGENTS = word_set("main general-purpose Explore Plan fork claude-code-guide statusline-setup")
+# Never suggested: `code-reviewer` is no slip for another host's `code-review`.
+_OTHER_AGENTS = word_set("""default explorer worker generalist codebase_investigator task
+    code-review context-refresh""")
 _RULE_FOLDERS = ("/.claude/context/", "/.claude/rules/")
 
 
 def mistakes(surveyed: Survey) -> Iterator[Finding]:
-    catalog = surveyed.catalog
-    files, agents = _files_of(catalog.project), [*_agents_of(catalog.project), *_HOSTS_AGENTS]
+    catalog, reader = surveyed.catalog, surveyed.reader.apart()
+    files, agents = _files_of(catalog.project), [*_agents_of(catalog.project, reader), *_AGENTS]
     sent = {item.file for item in catalog.items}
-    for file in surveyed.reader.watched:
-        if any(folder in file for folder in _RULE_FOLDERS) and is_rule_file(file):
-            yield from _in_header(file, file in sent, surveyed)
+    users = tuple(f"{catalog.project.user_folder}/{name}/" for name in ("context", "rules"))
+    for file in filter(is_rule_file, surveyed.reader.watched):
+        if file.startswith(users) or any(folder in file for folder in _RULE_FOLDERS):
+            yield from _in_header(file, file in sent, file.startswith(users), surveyed)
     for item in (item for item in catalog.items if not item.tier.is_default):
         check = item.check
         name = check.place if check else item.path
@@ -89,14 +55,15 @@ def mistakes(surveyed: Survey) -> Iterator[Finding]:
         yield from _in_agents(item, agents)
         yield from _in_imports(item, files, catalog.project) if item.tier is NATIVE else ()
         if not item.users_own and len(files) < _MOST_FILES:
-            yield from _in_globs(name, _globs_of(item), files)
+            yield from _in_globs(name, item.paths, files)
+            yield from _in_globs(
+                name, _edited(check.after.compiled if check else item.before), files
+            )
 
 
-def _globs_of(item: Item) -> Sequence[str]:
-    if not item.check:
-        return item.paths
-    forms = (it.partition("(") for it in item.check.after.compiled)
-    return [rest[:-1] for tool, _, rest in forms if tool == "edit" and rest != "**)"]
+def _edited(patterns: Sequence[str]) -> list[str]:
+    forms = (it.partition("(") for it in patterns)
+    return [rest[:-1] for tool, _, rest in forms if tool == "edit" and rest not in ("**)", ")")]
 
 
 def _files_of(project: Project) -> list[str]:
@@ -110,18 +77,17 @@ def _files_of(project: Project) -> list[str]:
     return [spelling.loosen(it, root, is_caseless) for it in islice(walked(), _MOST_FILES)]
 
 
-def _agents_of(project: Project) -> Iterator[str]:
+def _agents_of(project: Project, reader: Reader) -> Iterator[str]:
     for folder in (project.user_folder, *(f"{home}/.claude" for home in project.homes)):
-        for file in Path(folder).glob("agents/**/*.md"):
-            yield file.stem
-            with suppress(OSError):
-                text = "" if file.is_symlink() else file.read_text("utf-8-sig", "replace")
-                yield from re.findall(r"(?m)^name: *[\"']?([\w-]+)", text[:2000])[:1]
+        is_users = folder == project.user_folder
+        for file in reader.walk(f"{folder}/agents", is_users):
+            with suppress(UnreadableError):
+                text = reader.text(file, is_users)[:2000]
+                yield from [Path(file).stem, *re.findall(r"(?m)^name: *[\"']?([\w-]+)", text)[:1]]
 
 
-def _in_header(file: str, is_sent: bool, surveyed: Survey) -> Iterator[Finding]:
-    project = surveyed.catalog.project
-    shown, is_users = shown_path(file, project), file.startswith(f"{project.user_folder}/")
+def _in_header(file: str, is_sent: bool, is_users: bool, surveyed: Survey) -> Iterator[Finding]:
+    shown = shown_path(file, surveyed.catalog.project)
     try:
         text = surveyed.reader.text(file, trusted=is_users)
         is_markdown = not file.lower().endswith(headers.TEXT_ENDINGS)
@@ -130,14 +96,16 @@ def _in_header(file: str, is_sent: bool, surveyed: Survey) -> Iterator[Finding]:
     except (UnreadableError, ValueError):  # which the scan has reported
         return
     unknown = [key for key in header if plain(key) not in headers.KNOWN_KEYS]
-    if header and not body.strip() and (unknown or not is_sent):
+    # With no key that we know, what stands between two rules is sent as text.
+    is_header = is_markdown and len(unknown) < len(header)
+    if is_header and not body.strip() and (unknown or not is_sent):
         message = "all of its text is in its frontmatter, which the model is not given"
         yield error(shown, message, "did you mean it to be below the second ---?")
         return
     for key in unknown:
         meant = nearest(key, _KEYS) or {"files": "paths", "glob": "paths"}.get(plain(key), "")
-        # In a comment, `Topic: money` is as likely to be a remark.
-        if is_markdown or (meant and key.islower()):
+        # In a comment or in text, `Topic: money` is as likely to be a remark.
+        if is_header or (meant and key.islower()):
             finding = misspelt(shown, f'"{one_line(key, 40)}" is no header key', meant, "remove it")
             yield from [finding] if meant or "/.claude/context/" in file else ()
 
@@ -162,7 +130,7 @@ def _in_commands(name: str, item: Item) -> Iterator[Finding]:
 
 def _in_agents(item: Item, known: Sequence[str]) -> Iterator[Finding]:
     for agent in item.agents if item.tier.has_moments else ():
-        if ":" not in agent and agent.lower() not in map(str.lower, known):
+        if ":" not in agent and agent.lower() not in map(str.lower, [*known, *_OTHER_AGENTS]):
             message = f'no agent is called "{one_line(agent, 60)}"'
             yield misspelt(item.path, message, nearest(agent, known), "name one, or main")
 
@@ -186,12 +154,16 @@ def _in_imports(item: Item, files: Sequence[str], project: Project) -> Iterator[
 
 def _in_globs(name: str, written: Sequence[str], files: Sequence[str]) -> Iterator[Finding]:
     """A list may well name a kind of file that the project does not have yet."""
-    unmatched = [it for it in written if not it.startswith("!") and not _matches_any(it, files)]
+    wanted = [it for it in written if not it.startswith("!")]
+    walked = [it for it in wanted if set(it.split("/")).isdisjoint(NEVER_WALKED)]
+    unmatched = [it for it in walked if not _matches_any(it, files)]
     for glob in unmatched[:10]:
         meant = next((it for it in _other_spellings(glob, files) if _matches_any(it, files)), "")
-        if meant or len(unmatched) == sum(not it.startswith("!") for it in written):
-            message = f'"{one_line(glob, 80)}" matches no file'
+        message = f'"{one_line(glob, 80)}" matches no file'
+        if unmatched == wanted:
             yield misspelt(name, message, meant, "correct it, unless such files are to come")
+        elif meant and meant not in wanted:
+            yield advice(name, message, f"did you mean {meant}?")
 
 
 def _matches_any(glob: str, files: Sequence[str]) -> bool:
