@@ -1,6 +1,7 @@
 """Only what the user types counts as a prompt, pins, or asks for anything."""
 
 import json
+import shutil
 
 import pytest
 
@@ -88,6 +89,18 @@ def test_a_broken_timer_file_changes_nothing(chat, project, content):
 
 def test_a_timer_outlives_a_clear(chat, project):
     list_timers(chat, ASKS)
+    cleared = Chat(project, project.root)
+    cleared.start("clear")
+    assert not is_the_users(cleared, ASKS)
+
+
+def test_a_timer_outlives_a_clear_in_a_bare_clones_worktree(project):
+    own = project.write("~/clone.git/worktrees/a/gitdir", f"{project.root}/.git\n").parent
+    project.write("~/clone.git/HEAD", "ref: refs/heads/main\n")
+    shutil.rmtree(project.root / ".git", ignore_errors=True)
+    project.write(".git", f"gitdir: {own}\n")
+    project.rule("db.md", RULE)
+    list_timers(project.start_chat(), ASKS)
     cleared = Chat(project, project.root)
     cleared.start("clear")
     assert not is_the_users(cleared, ASKS)

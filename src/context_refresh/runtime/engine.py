@@ -87,7 +87,7 @@ class Engine:
         """Timers outlive a clear, whose start does not name the conversation that set them."""
         if not self.host.HEARING.timer_key:
             return []
-        latest = archive.conversations_of(facts.catalog.project.checkout)
+        latest = archive.conversations_of(facts.catalog.project.repository)
         others = (it.ledger for it in latest if it.ledger.session != facts.event.origin.session)
         return next((list(ledger.timers) for ledger in others), [])
 

@@ -53,9 +53,9 @@ def _unwritten(agent: Agent, news: News) -> Iterator[float]:
         yield agent.clocks.last_event
 
 
-def find_parent(host: Host, checkout: str, size: int) -> Optional[Ledger]:
+def find_parent(host: Host, repository: str, size: int) -> Optional[Ledger]:
     """A fork does not name its parent, but it gives the size of the parent's last exchange."""
-    for candidate in islice(archive.conversations_of(checkout), _FORK_CANDIDATES):
+    for candidate in islice(archive.conversations_of(repository), _FORK_CANDIDATES):
         main = candidate.ledger.main
         transcript = Transcript(host, main.transcript)
         entries = transcript.entries(max(0, transcript.size() - _TAIL))

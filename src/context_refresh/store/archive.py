@@ -27,19 +27,19 @@ def _read(folder: str) -> Conversation | None:
     return conversation if conversation.ledger.session else None
 
 
-def conversations_of(checkout: str) -> Iterator[Conversation]:
+def conversations_of(repository: str) -> Iterator[Conversation]:
     """Yield a project's conversations, the most recently active first."""
     shelf = f"{bare.state_root()}/conversations"
     folders = [f"{shelf}/{name}" for name in fileio.names_in(shelf)]
     for folder in sorted(folders, key=_modified, reverse=True):
         conversation = _read(folder)
-        if conversation and spelling.is_same(conversation.ledger.checkout, checkout):
+        if conversation and spelling.is_same(conversation.ledger.checkout, repository):
             yield conversation
 
 
-def discard_waiting_text(checkout: str) -> None:
+def discard_waiting_text(repository: str) -> None:
     """After a `forget`: a delivery that is under way may quote what was forgotten."""
-    for conversation in conversations_of(checkout):
+    for conversation in conversations_of(repository):
         conversation.parts.discard(holding=(b'"memory:', b'"report:'))
 
 
