@@ -91,10 +91,8 @@ def note_known(agent: Agent, facts: Facts) -> None:
 
 
 def note_own_edit(agent: Agent, item: Item, number: int, now: float) -> None:
-    known = agent.copies.get(item.name)
-    if known is None or known.stale or known.form is Form.REMOVED:
-        known = Copy(form=Form.HOST, trigger="own_edit", at=now, position=agent.clocks.odometer)
-    agent.copies[item.name] = known._replace(delivery=number)
+    new = Copy(form=Form.HOST, trigger="own_edit", at=now, position=agent.clocks.odometer)
+    agent.copies[item.name] = (agent.copy_in_force(item.name) or new)._replace(delivery=number)
     note_same(agent, item)
 
 

@@ -6,7 +6,7 @@ are changed in place, which is what lets `clone` be shallow below them.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Optional, TypeVar
 
 from context_refresh.core.due import Due
 from context_refresh.events import MAIN, Event
@@ -233,12 +233,15 @@ class Agent:
     work: Work = field(default_factory=Work)
     hooks: HookNotes = field(default_factory=HookNotes)
 
+    def copy_in_force(self, name: str) -> Optional[Copy]:
+        """Return its copy, unless that is out of view or has been declared void."""
+        copy = self.copies.get(name)
+        return None if copy is None or copy.stale or copy.form is Form.REMOVED else copy
+
     def has(self, item: Item) -> bool:
         """Tell whether some text of the item, as it now is, is in view."""
-        copy = self.copies.get(item.name)
-        if copy is None or copy.stale or copy.form in (Form.NAME, Form.REMOVED):
-            return False
-        return copy.version == item.version
+        copy = self.copy_in_force(item.name)
+        return copy is not None and copy.form is not Form.NAME and copy.version == item.version
 
     def versions_in_view(self) -> dict[str, str]:
         return {name: copy.version for name, copy in self.copies.items() if not copy.stale}

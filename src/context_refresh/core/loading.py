@@ -37,8 +37,8 @@ def note_attached(agent: Agent, facts: Facts) -> None:
     if not facts.attached or agent.unannounced < 0:  # the rows are from before a compaction
         return
     for name in facts.attached:
-        copy, item = agent.copies.get(name), facts.items[name]
-        if copy is None or copy.stale or copy.form is Form.REMOVED:
+        copy, item = agent.copy_in_force(name), facts.items[name]
+        if copy is None:
             copies.enter(agent, name, copies.copy_of(item, Form.HOST), facts.now)
             outbox.void(agent, [name])
         elif copy.form is Form.HOST:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from context_refresh.core import copies, outbox, receipts
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Copy
-from context_refresh.model import Activation, Form, Item, ToolCall
+from context_refresh.model import Activation, Item, ToolCall
 from context_refresh.text.layout import layout_of
 from context_refresh.text.sections import sections_of
 
@@ -26,7 +26,7 @@ def _knows(agent: Agent, item: Item, calls: Sequence[ToolCall]) -> bool:
     copy, is_rewritten = agent.copies.get(item.name), any(it.name == "Write" for it in calls)
     if copy and copy.version == item.version:
         return False
-    if copy is None or copy.stale or copy.form is Form.REMOVED:
+    if (copy := agent.copy_in_force(item.name)) is None:
         return is_rewritten and item.activation is Activation.ALWAYS
     return is_rewritten or not _has_others_changes(item, copy, calls)
 

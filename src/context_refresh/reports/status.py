@@ -108,7 +108,7 @@ def _why(item: Item, copy: Copy | None, agent: Agent, waiting: set[str]) -> str:
         return f"not sent: only for {', '.join(item.agents)}"
     if item.name in waiting:
         return "due at the next event"
-    if copy and not copy.stale and copy.form is not Form.REMOVED:
+    if copy := agent.copy_in_force(item.name):
         if copy.version != item.version and item.activation is not Activation.DESCRIBED:
             return "changed since it was sent"
         if copy.form is Form.HOST:

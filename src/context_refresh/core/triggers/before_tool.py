@@ -32,8 +32,8 @@ def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
 
 
 def is_fresh(item: Item, agent: Agent) -> bool:
-    copy = agent.copies.get(item.name)
-    if copy is None or copy.stale or copy.version != item.version or copy.form is Form.REMOVED:
+    copy = agent.copy_in_force(item.name)
+    if copy is None or copy.version != item.version:
         return False
     # A rule that the budget cut down is shown again, unless a hold is what cut it down.
     if copy.form not in (Form.WHOLE, Form.HOST) and copy.trigger != _NAME:

@@ -19,7 +19,7 @@ _NAME = "scope_change"
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     agent = ledger.agent(facts.event)
     waiting = agent.outbox.waiting()
-    names = [n for n in facts.met if n not in waiting and _is_missing(agent.copies.get(n))]
+    names = [n for n in facts.met if n not in waiting and _is_missing(agent.copy_in_force(n))]
     if names:
         verb = "applies" if len(names) == 1 else "apply"
         yield Due(_NAME, f"{facts.listed(names)} {verb} now", names)
@@ -31,7 +31,7 @@ def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
     for item in conditions.scoped(facts.items.values()):
         # An item that is not to be sent still notes when it last applied, once in each turn.
         is_allowed = facts.settings.allows(_NAME, item.users_own)
-        would_go = is_allowed and _is_missing(agent.copies.get(item.name))
+        would_go = is_allowed and _is_missing(agent.copy_in_force(item.name))
         is_noted = agent.met.get(item.name) == prompts and not would_go
         ring = Alarm(on=(Prompt, AfterTools), prompts=prompts + 1 if is_noted else None)
         yield from for_globs(item.globs, facts.paths.here, ring)
@@ -40,9 +40,8 @@ def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
 
 
 def _is_missing(copy: Optional[Copy]) -> bool:
-    if copy is None or copy.stale or copy.form is Form.REMOVED:
-        return True
-    return copy.form in (Form.NAME, Form.OUTLINE) and copy.trigger != _NAME  # alone, it may fit
+    """One that the budget cut down may fit alone."""
+    return copy is None or (copy.form in (Form.NAME, Form.OUTLINE) and copy.trigger != _NAME)
 
 
 TRIGGER = Trigger(check, alarm, on=(*CHECKPOINTS, Task))
