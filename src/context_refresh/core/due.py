@@ -29,3 +29,9 @@ class Due(NamedTuple):
     with_recap: bool = False  # the recap too, which a source may bring up to date for it
     every_met: bool = False  # with `full`: every conditional item that has ever applied
     extent: Extent = Extent.WHOLE  # less goes only to an agent that has had the rest
+
+
+def by_the_clock(trigger: str, reason: str, every_met: bool = False) -> Due:
+    return Due(
+        trigger, reason, cause=Cause.CLOCK, full=True, every_met=every_met, extent=Extent.DIGEST
+    )

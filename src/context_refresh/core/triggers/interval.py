@@ -4,19 +4,17 @@ from collections.abc import Iterator
 
 from context_refresh.core import clocks
 from context_refresh.core.alarm import Alarm
-from context_refresh.core.due import Cause, Due
+from context_refresh.core.due import Due, by_the_clock
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import Prompt
-from context_refresh.model import Extent
 
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     times = ledger.main.clocks
     if 0 < clocks.next_refresh(times, facts.settings) <= times.prompts:
-        reason = f"{times.prompts - times.interval_from} prompts"
-        yield Due("interval", reason, cause=Cause.CLOCK, full=True, extent=Extent.DIGEST)
+        yield by_the_clock("interval", f"{times.prompts - times.interval_from} prompts")
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

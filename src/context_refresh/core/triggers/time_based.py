@@ -5,12 +5,12 @@ from typing import Optional
 
 from context_refresh.core import clocks
 from context_refresh.core.alarm import Alarm
-from context_refresh.core.due import Cause, Due
+from context_refresh.core.due import Due, by_the_clock
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent, Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import STEPS
-from context_refresh.model import Activation, Extent
+from context_refresh.model import Activation
 
 _FIRST_MINUTES, _LATER_MINUTES, _LONG_RUN_MINUTES = 22.5, 20, 30  # at an interval of 20
 
@@ -26,15 +26,7 @@ def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
         and clocks.may_refresh(agent, facts)
     ):
         reason = f"{(times.active - times.active_at_refresh) / 60:.0f} active minutes"
-        is_long = _is_long_run(facts, agent)
-        yield Due(
-            "time_based",
-            reason,
-            cause=Cause.CLOCK,
-            full=True,
-            extent=Extent.DIGEST,
-            every_met=is_long,
-        )
+        yield by_the_clock("time_based", reason, every_met=_is_long_run(facts, agent))
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

@@ -4,25 +4,18 @@ from collections.abc import Iterator
 
 from context_refresh.core import clocks
 from context_refresh.core.alarm import Alarm
-from context_refresh.core.due import Cause, Due
+from context_refresh.core.due import Due, by_the_clock
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import STEPS
-from context_refresh.model import Extent
 
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     agent = ledger.agent(facts.event)
     grown = agent.clocks.grown
     if 0 < _limit(facts) <= grown and clocks.may_refresh(agent, facts):
-        yield Due(
-            "tokens",
-            f"{grown:,} tokens of growth",
-            cause=Cause.CLOCK,
-            full=True,
-            extent=Extent.DIGEST,
-        )
+        yield by_the_clock("tokens", f"{grown:,} tokens of growth")
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:

@@ -4,21 +4,18 @@ from collections.abc import Iterator
 
 from context_refresh.core import clocks
 from context_refresh.core.alarm import Alarm
-from context_refresh.core.due import Cause, Due
+from context_refresh.core.due import Due, by_the_clock
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Ledger
 from context_refresh.core.trigger import Trigger
 from context_refresh.events import STEPS
-from context_refresh.model import Extent
 
 
 def check(facts: Facts, ledger: Ledger) -> Iterator[Due]:
     agent = ledger.agent(facts.event)
     calls = agent.clocks.calls - agent.clocks.calls_at_refresh
     if 0 < _limit(facts) <= calls and clocks.may_refresh(agent, facts):
-        yield Due(
-            "tool_calls", f"{calls} tool calls", cause=Cause.CLOCK, full=True, extent=Extent.DIGEST
-        )
+        yield by_the_clock("tool_calls", f"{calls} tool calls")
 
 
 def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
