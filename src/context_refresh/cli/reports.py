@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -24,7 +23,7 @@ from context_refresh.statusline import read_input, status_line
 from context_refresh.store.archive import read_conversation
 
 
-def _report(kind: str, folder: Path, session: str | None) -> dict[str, Any]:
+def _show(kind: str, folder: Path, session: str | None, as_json: bool) -> None:
     found = common.find_session(common.project_at(folder), session)
     conversation = read_conversation(found) if found else None
     if conversation is None:
@@ -39,7 +38,11 @@ def _report(kind: str, folder: Path, session: str | None) -> dict[str, Any]:
     file = memos.file_of(conversation.folder, catalog.project.root)
     judge = Judge(checks_in(catalog), ledger.checking.debts, catalog.project.root, MAIN, 0)
     enter_memos(ledger.checking, judge, memos.read(file, catalog.project))
-    return report_on(kind, conversation, catalog, scanner.settings, host)
+    report = report_on(kind, conversation, catalog, scanner.settings, host)
+    if as_json:
+        common.print_json(report)
+    else:
+        common.say(wording.status_text(report) if kind == "status" else wording.stats_text(report))
 
 
 @click.command()
@@ -48,11 +51,7 @@ def _report(kind: str, folder: Path, session: str | None) -> dict[str, Any]:
 @json_option
 def status(folder: Path, session: str | None, as_json: bool) -> None:
     """Show what a conversation was sent, when, and why the rest was not."""
-    report = _report("status", folder, session)
-    if as_json:
-        common.print_json(report)
-    else:
-        common.say(wording.status_text(report))
+    _show("status", folder, session, as_json)
 
 
 @click.command()
@@ -61,11 +60,7 @@ def status(folder: Path, session: str | None, as_json: bool) -> None:
 @json_option
 def stats(folder: Path, session: str | None, as_json: bool) -> None:
     """Show the tokens added to a conversation, and what they achieved."""
-    report = _report("stats", folder, session)
-    if as_json:
-        common.print_json(report)
-    else:
-        common.say(wording.stats_text(report))
+    _show("stats", folder, session, as_json)
 
 
 @click.command()

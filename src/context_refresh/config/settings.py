@@ -122,7 +122,7 @@ class Settings:
     prune_threshold: float = _key("memory.pruneThreshold", "share", 0.3,
         "the relevance below which old entries are pruned")
     record_tokens: int = _key("memory.recordTokens", "integer", 2000,
-        "tokens of your own words that come back after compaction; 0 sends none", least=0)
+        "tokens of your own words that come back after compaction; 0 sends none")
     retention_days: float = _key("memory.retentionDays", "number", 7,
         "days for which an idle conversation's memory is kept")
 

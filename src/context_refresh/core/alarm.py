@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Optional
 
 from context_refresh.events import Kinds
-from context_refresh.text.words import words
+from context_refresh.text.words import spaced, words
 
 _WILDCARDS = re.compile(r"\[!?\]?[^\]]*\]|\\.|[*?]")
 
@@ -45,7 +45,7 @@ def signs_of_pattern(pattern: str) -> tuple[str, ...]:
 
 def for_globs(globs: Iterable[str], here: str, alarm: Alarm) -> Iterator[Alarm]:
     """Yield alarms for paths that match. From the folder `here`, its own name need not be said."""
-    understood = f" {' '.join(words(here))} "
+    understood = spaced(here)
     for glob in globs:
         if not glob.startswith("!"):
             signs = (sign for sign in signs_of_pattern(glob) if sign not in understood)

@@ -29,9 +29,7 @@ class Deed:
         self.files = files  # from each path as written to the same in the project, if it is there
         self._tool = call.name.lower()
         self.line: CommandLine | None = None
-        self.elsewhere: Collection[
-            int
-        ] = ()  # the places that may be outside the project, or do nothing
+        self.elsewhere: Collection[int] = ()  # places that may be outside the project, or idle
         if call.name == "Bash":
             from context_refresh.parsers import command_line, shell
 

@@ -192,10 +192,8 @@ class _Scanner:
             return text[start : self.position]
         if opener := self._take(_HERE_STRING):
             self.position -= 1  # an empty one ends with the line end that opened it
-            is_verbatim = opener[1] in _SINGLE
-            return self._read_string(_VERBATIM_HERE_END if is_verbatim else _EXPANDING_HERE_STOP)[
-                1:
-            ]
+            stops = _VERBATIM_HERE_END if opener[1] in _SINGLE else _EXPANDING_HERE_STOP
+            return self._read_string(stops)[1:]
         if text[start] in _QUOTES:
             self.position += 1
             return self._read_string(_VERBATIM_END if text[start] in _SINGLE else _EXPANDING_STOP)

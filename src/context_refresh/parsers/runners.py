@@ -44,41 +44,8 @@ _RUNNERS = {
 }
 _INTERPRETERS = ("python", "py", "bash", "sh", "zsh", "node", "php", "ruby", "perl")
 # These name a program or a script without starting it.
-_ONLY_NAME_OTHERS = frozenset(
-    [
-        "echo",
-        "printf",
-        "git",
-        "gh",
-        "grep",
-        "rg",
-        "sed",
-        "awk",
-        "man",
-        "which",
-        "type",
-        "command",
-        "test",
-        "[",
-        "cat",
-        "head",
-        "tail",
-        "less",
-        "wc",
-        "ls",
-        "cd",
-        "rm",
-        "cp",
-        "mv",
-        "mkdir",
-        "touch",
-        "chmod",
-        "stat",
-        "file",
-        "diff",
-        "for",
-    ]
-)
+_ONLY_NAME_OTHERS = """echo printf git gh grep rg sed awk man which type command test [ cat head
+    tail less wc ls cd rm cp mv mkdir touch chmod stat file diff for"""
 _FETCH = frozenset(("install", "i", "add", "remove", "uninstall", "show", "-name"))
 _MOST_GUESSED = 40
 
@@ -123,7 +90,7 @@ def essence_of(words: list[str]) -> list[str]:
 
 def may_run(words: list[str], wanted: list[str]) -> bool:
     """Tell whether the wanted words come in order, with any others before and between them."""
-    if program_in(words) in _ONLY_NAME_OTHERS:
+    if program_in(words) in _ONLY_NAME_OTHERS.split():
         return False
     left = iter(" ".join(words[:_MOST_GUESSED]).split()[:_MOST_GUESSED])
     for word in left:

@@ -48,14 +48,14 @@ def fit(
         _shrink(spared, users_budget)
     room = max(0, budget - sum(piece.tokens for piece in spared))
     _shrink([piece for piece in rules if not (spared and piece.item.users_own)], room)
-    share = _share_to_read([piece.offered for piece in pieces if piece.item.file])
-    for piece in pieces:
-        if piece.form is Form.OUTLINE:
-            start = piece.offered[: max(int(len(piece.offered) * share), 8 * piece.tokens)]
-            start = start if start == piece.offered else start.rpartition("\n")[0] or start
-            piece.text = outline(start, piece.tokens, headings_first=not piece.shrunk)
-            piece.tokens = count_tokens(piece.text)
-            piece.form = Form.OUTLINE if piece.text.strip() else Form.NAME
+    outlined = [piece for piece in pieces if piece.form is Form.OUTLINE]
+    share = _share_to_read([it.offered for it in pieces if it.item.file]) if outlined else 1.0
+    for piece in outlined:
+        start = piece.offered[: max(int(len(piece.offered) * share), 8 * piece.tokens)]
+        start = start if start == piece.offered else start.rpartition("\n")[0] or start
+        piece.text = outline(start, piece.tokens, headings_first=not piece.shrunk)
+        piece.tokens = count_tokens(piece.text)
+        piece.form = Form.OUTLINE if piece.text.strip() else Form.NAME
     return pieces
 
 

@@ -28,10 +28,8 @@ def update(conversation: Conversation, outcome: Outcome, traits: Traits) -> bool
     _set_idle(idle_marker(folder, "before_tool", "look"), not is_watching)
 
     left = ledger.agent(facts.event).outbox.parts_left()
-    had, ledger.prompt_hooks = (
-        ledger.prompt_hooks,
-        min(max(outcome.prompt_hooks, left), traits.parts),
-    )
+    had = ledger.prompt_hooks
+    ledger.prompt_hooks = min(max(outcome.prompt_hooks, left), traits.parts)
     for number in range(2, traits.parts + 1) if ledger.prompt_hooks != had else ():
         _set_idle(idle_marker(folder, "prompt", str(number)), number > ledger.prompt_hooks)
     if ledger.prompt_hooks < traits.parts and facts.catalog.folder == ledger.main.folder:

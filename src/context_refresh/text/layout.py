@@ -16,7 +16,7 @@ class Layout:
     def __init__(self, text: str) -> None:
         self._written: list[str] = []  # each with its line end, if it has one
         self.fragments: set[int] = set()  # rows that are less than a sentence
-        for line in f"{text}\n".split("\n")[:-1]:
+        for line in text.split("\n"):
             if len(line) <= _LONGEST_LINE:
                 self._written.append(f"{line}\n")
                 continue
@@ -64,7 +64,7 @@ class Layout:
 
 
 def _key_of(line: str) -> str:
-    return "" if line.startswith("-") else split_key(line)[0] or ""
+    return "" if line.startswith("-") else split_key(line)[0]
 
 
 @lru_cache(maxsize=64)

@@ -8,22 +8,10 @@ from context_refresh.text.mark import MARK
 # In a chat a fence may also open or close in the middle of a line, so Markdown's scanner won't do.
 FENCES = (*markdown.FENCES, '"""', "'''")
 
-_PASTED_STARTS: tuple[str, ...] = (
-    ">",
-    "$ ",
-    "|",
-    "+",
-    "@@",
-    "//",
-    "/*",
-    "{",
-    "}",
-    "<",
-    "at ",
-    'File "',
-    "E  ",
+_PASTED_STARTS = (
+    *(">", "$ ", "|", "+", "@@", "//", "/*", "{", "}", "<", "at ", 'File "', "E  "),
+    *("=== ", *"│├└╭╰⎿⏺"),  # a terminal's
 )
-_PASTED_STARTS += ("=== ", *"│├└╭╰⎿⏺")  # a terminal's
 _PASTED_TAGS = ("<pasted", "<system-", "<ide_", "<output>", "<log>", "<file ", "<document")
 _LOG_LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "PANIC", "ERR!")
 _ERROR_STARTS = ("error:", "warning:", "fatal:", "hint:", "traceback (", "remote:")

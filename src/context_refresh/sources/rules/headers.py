@@ -55,17 +55,17 @@ def split_header(text: str, name: str) -> tuple[dict[str, object], str]:
     if name.lower().endswith(TEXT_ENDINGS):
         header = comment_header(text, name)
         lookalikes.check_comment(header)
-    elif text.lstrip().startswith("---"):
-        block, body = frontmatter.split(text.lstrip())
+    else:
+        block, body = frontmatter.split(text)
         if block is not None:
             written = frontmatter.read(block)
             header = lookalikes.without_remarks(written)
             # Between two rules, "Important: never push" is part of the text.
-            if not written or any(plain(str(key)) in KNOWN_KEYS for key in header):
+            if not written or any(plain(key) in KNOWN_KEYS for key in header):
                 text = body.lstrip("\n")
             else:
                 header = {}
-    return {plain(str(key)): value for key, value in header.items()}, text
+    return {plain(key): value for key, value in header.items()}, text
 
 
 def opening_comment(text: str) -> list[str]:

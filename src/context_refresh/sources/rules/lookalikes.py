@@ -38,8 +38,8 @@ def doubtful_key(header: Mapping[str, object]) -> str:
     return ""
 
 
-def _has_capital(key: object) -> bool:
-    return str(key)[:1].isupper()
+def _has_capital(key: str) -> bool:
+    return key[:1].isupper()
 
 
 def _is_in_words(key: str, value: object) -> bool:
