@@ -90,6 +90,11 @@ def test_only_a_line_that_ignores_the_local_config_counts(project, line, is_enou
     assert len(ignore.read_text().splitlines()) == 2 - is_enough
 
 
+def test_an_ignore_file_that_cannot_be_read_is_named(project):
+    (project.root / ".gitignore").mkdir()
+    assert ".gitignore: " in project.cli("init", "--team", "--source", URL).stderr
+
+
 @pytest.mark.posix
 def test_an_ignore_file_that_is_a_link_is_not_written_through(project):
     target = project.write("run.sh", "true\n")

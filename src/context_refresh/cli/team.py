@@ -57,8 +57,9 @@ def is_offered(project: Project) -> bool:
 def _ignoring(file: Path) -> dict[Path, str]:
     try:
         text = fileio.decode_exactly(fileio.read_bytes(str(file))) if file.exists() else ""
-    except ValueError as fault:
-        raise click.ClickException(str(edits.refusal(file, str(fault)))) from None
+    except (OSError, ValueError) as fault:
+        cause = getattr(fault, "strerror", fault)
+        raise click.ClickException(str(edits.refusal(file, str(cause)))) from None
     spellings = (IGNORED, Path(IGNORED).name)
     if any(
         line.rstrip().removeprefix("**").removeprefix("/") in spellings for line in text.split("\n")
