@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from context_refresh import hosts
+from context_refresh.cli.programs import find_program
 from context_refresh.config.load import load_settings
 from context_refresh.config.project import find_project
 from context_refresh.config.settings import Settings
-from context_refresh.disk import pathnames, spelling
+from context_refresh.disk import pathnames, places, spelling
 from context_refresh.disk.reader import Reader
 from context_refresh.model import Problem, Project
 from context_refresh.store import archive
@@ -67,6 +69,13 @@ def find_session(project: Project, session: str | None) -> str | None:
         return running.ledger.session
     latest = next(archive.conversations_of(project.repository), None)
     return latest.ledger.session if latest else None
+
+
+def runnable(advice: str) -> str:
+    """Return advice with our command as this shell can start it."""
+    command = "context-refresh" if find_program("context-refresh") else places.command()
+    ours = r"(?<![\w/@-])context-refresh(?= (config|checks|install|uninstall|preview)\b)"
+    return re.sub(ours, lambda _: command, advice)
 
 
 def say(text: str = "", err: bool = False) -> None:

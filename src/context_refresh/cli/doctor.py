@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from context_refresh.cli import install, team
-from context_refresh.cli.common import json_option, print_json, project_option, say
+from context_refresh.cli.common import json_option, print_json, project_option, runnable, say
 from context_refresh.cli.diagnosis import hooks, tuning
 from context_refresh.cli.diagnosis.finding import Finding, advice
 from context_refresh.cli.diagnosis.mistakes import mistakes
@@ -43,7 +43,7 @@ def doctor(folder: Path, as_json: bool) -> None:
         print_json({"problems": listed, "installed": installed})
     else:
         for problem, is_error in found:
-            fix = "" if problem.fix == tuning.NO_FIX else f"\n  Fix: {problem.fix}"
+            fix = "" if problem.fix == tuning.NO_FIX else f"\n  Fix: {runnable(problem.fix)}"
             say(f"{'✗' if is_error else '·'} {problem.file}: {problem.message}{fix}")
         where = f" Installed in: {', '.join(installed)}." if installed else ""
         checks = len(checks_in(catalog))

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from context_refresh.cli import team
-from context_refresh.cli.common import claude_folder, project_at, project_option, say
+from context_refresh.cli.common import claude_folder, project_at, project_option, runnable, say
 from context_refresh.cli.saving import save_like_before
 from context_refresh.cli.survey import formats_not_included, survey
 from context_refresh.config.load import shown_path
@@ -68,11 +68,12 @@ def init(folder: Path, for_team: bool, source: str | None) -> None:
     for name, files in found.items():
         say(f"Found    {counted(len(files), f'{name} rule file')}, such as {files[0]}")
     if found:
-        say(f"\nTo keep them in view too: context-refresh config include {','.join(found)}")
+        command = runnable(f"context-refresh config include {','.join(found)}")
+        say(f"\nTo keep them in view too: {command}")
     if for_team:
         _tell_team(surveyed.catalog, team.address_of(origin))
     else:
-        say("\nPut your rules in .claude/context/, then try: context-refresh preview")
+        say(runnable("\nPut your rules in .claude/context/, then try: context-refresh preview"))
 
 
 def _is_projects(item: Item) -> bool:

@@ -17,7 +17,7 @@ _MANAGED = {
     "win32": "C:/Program Files/ClaudeCode",
 }
 _VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")  # as --bare and --safe-mode set them
-_UNSET = ("", "0", "false", "no", "off", "none")
+_UNSET = ("", "0", "false", "no", "off")
 
 
 def managed_files() -> list[Path]:
@@ -55,7 +55,8 @@ def turned_off(project: Project) -> Iterator[Problem]:
         yield Problem(file, f"allowManagedHooksOnly is true, {silent}", fix)
     for name in (*_VARIABLES, "CONTEXT_REFRESH_DISABLE"):
         file, value = in_force("env", name)
-        if str(value).lower() not in _UNSET:
+        written = "" if value in (None, False) else str(value)
+        if (written.lower() if name in _VARIABLES else written) not in _UNSET:
             yield Problem(file, f"env.{name} is set, so every hook is silent", "remove it")
         elif name in _VARIABLES and os.environ.get(name, "").lower() not in _UNSET:
             yield Problem(name, f"is set, {silent}", "unset it")

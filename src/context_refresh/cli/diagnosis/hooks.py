@@ -29,7 +29,8 @@ _FIX_PYTHON = "install one, or set CONTEXT_REFRESH_PYTHON to its path"
 def faults(project: Project) -> Iterator[Finding]:
     if bare.is_disabled():
         yield error("CONTEXT_REFRESH_DISABLE", "is set, so every hook is silent", "unset it")
-    yield from (Finding(it, is_error=True) for it in claude_switches.turned_off(project))
+    if hosts.DEFAULT in (install.installed_hosts(project) or hosts.HOSTS):
+        yield from (Finding(it, is_error=True) for it in claude_switches.turned_off(project))
     broken = install.check_installs(project)
     yield from (Finding(problem, is_error=True) for problem in broken)
     # With no install, as in a project's CI, this copy's own hooks are tried.
