@@ -1,6 +1,7 @@
 """Whether a call that matches `forbid` has the phrases that make it a breach."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from context_refresh.core.deeds import Deed
 from context_refresh.model import FILE_EDITS, Check
@@ -10,7 +11,8 @@ from context_refresh.text.phrases import lines_with
 from context_refresh.text.strings import in_code, listed
 
 
-def offence_in(deed: Deed, places: Collection[int], check: Check) -> str:
+@lru_cache(maxsize=256)  # an event is judged more than once, and a long edit is dear to search
+def offence_in(deed: Deed, check: Check) -> str:
     """Return the evidence; "" if there is none."""
     matching = f"the call matches {listed(check.forbid.written)}"
     if not (check.containing or check.unless):
@@ -22,6 +24,7 @@ def offence_in(deed: Deed, places: Collection[int], check: Check) -> str:
     if _first_of(check.unless, whole):
         return ""
     # In `rm --force a && git push`, the push has no `--force`.
+    places = deed.places(check.forbid.compiled)
     own = searched("\n".join(dict.fromkeys(deed.text_at(place) or whole for place in places)))
     spanning = [phrase for phrase in check.containing if any(mark in phrase for mark in "|&;")]
     if phrase := _first_of(check.containing, own) or _first_of(spanning, whole):

@@ -166,7 +166,7 @@ def command_in(pattern: str) -> str:
 def _on_ban(check: Check, deed: Deed, is_waived: bool) -> Iterator[Verdict]:
     """With no phrases to look for, every call of the tool is a chance."""
     places = deed.places(check.forbid.compiled) if deed.is_legible else ()
-    if evidence := offence_in(deed, places, check) if places else "":
+    if evidence := offence_in(deed, check) if places else "":
         finding = Finding.OVERRIDDEN if is_waived else Finding.BREACH
         yield Verdict(check, finding, evidence, deed.text_at(min(places)) * (len(places) == 1))
     elif places or (deed.is_of(check.forbid.compiled) and not (check.containing or check.unless)):
