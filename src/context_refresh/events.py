@@ -74,6 +74,7 @@ class AfterTools(NamedTuple):
 class SubagentStart(NamedTuple):
     origin: Origin
     task: str = ""  # few hosts say
+    forked_from: str = ""  # the agent whose history it inherits, where its type does not tell
 
 
 class Task(NamedTuple):

@@ -206,6 +206,12 @@ class ToolCall(NamedTuple):
     failed: bool = False  # it was refused, or did nothing
     has_erred: bool = False  # of Bash: it ran, and the host says that it ended in an error
     loads_instructions: bool = False  # the host answers it with its paths' instruction files
+    alias: str = ""  # a second name, which patterns may use as well
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What patterns call it, in lower case."""
+        return tuple(name.lower() for name in (self.name, self.alias) if name)
 
 
 class EntryKind(Word):

@@ -7,7 +7,7 @@ from tests.hosts.terminal import Terminal
 
 CONFIG = """\
 # The user's own comment.
-model = "mock-model"
+model = "{model}"
 model_provider = "mock"
 model_auto_compact_token_limit = 500000
 model_context_window = 1000000
@@ -30,6 +30,7 @@ trust_level = "trusted"
 
 class Codex(Terminal):
     NAME = "codex"
+    MODEL = "mock-model"
     SETTINGS = "~/.codex/config.toml"
     INSTRUCTIONS = "AGENTS.md"
     COMMAND_MARK = "$"
@@ -41,7 +42,7 @@ class Codex(Terminal):
 
     def prepare(self, url):
         project = json.dumps(str(self.project.root), ensure_ascii=False)
-        self.project.write(self.SETTINGS, CONFIG.format(url=url, project=project))
+        self.project.write(self.SETTINGS, CONFIG.format(model=self.MODEL, url=url, project=project))
         self.env["MOCK_API_KEY"] = "dummy"
 
     def shell(self, command):
@@ -58,14 +59,15 @@ class Codex(Terminal):
         return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
 
     def respond(self, path, request):
-        text = self.closing_words if request.get("tools") else "Summary."
+        has_tools = self.offers_tools(request)
+        text = self.closing_words if has_tools else "Summary."
         content = [{"type": "output_text", "text": text}]
         item = {"type": "message", "role": "assistant", "content": content}
-        if request.get("tools"):  # side requests (titles, compaction) offer none
+        if has_tools:  # side requests (titles, compaction) offer none
             self.requests.append(request)
-            if self.calls:
-                item = {"call_id": f"call_{len(self.requests)}", **self.calls.pop(0)}
-        size = self.size_of(request) if request.get("tools") else 100
+            if calls := self.calls_for(request):
+                item = {"call_id": f"call_{len(self.requests)}", **calls.pop(0)}
+        size = self.size_of(request) if has_tools else 100
         usage = {"input_tokens": size, "output_tokens": 1, "total_tokens": size + 1}
         response = {"id": f"resp_{len(self.requests)}", "usage": usage}
         events = [
@@ -75,6 +77,12 @@ class Codex(Terminal):
         ]
         body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
         return "text/event-stream", body
+
+    def offers_tools(self, request):
+        return bool(request.get("tools"))
+
+    def calls_for(self, request):
+        return self.calls
 
     def texts_of(self, request):
         for item in [{"content": request.get("instructions")}, *request["input"]]:
@@ -98,7 +106,7 @@ class Codex(Terminal):
 
     def is_ready(self):
         is_reviewing = "--dangerously-bypass-hook-trust" not in self.FLAGS
-        return ("trust" if is_reviewing else "mock-model") in self.screen().lower()
+        return ("trust" if is_reviewing else self.MODEL) in self.screen().lower()
 
     def turn_has_ended(self):
         transcripts = self.project.home.glob(".codex/sessions/**/*.jsonl")
@@ -107,3 +115,53 @@ class Codex(Terminal):
             return False
         time.sleep(0.3)  # the screen trails the transcript
         return True
+
+
+class CodeModeCodex(Codex):
+    """With a model of the kind that Codex ships, which calls most tools from a script."""
+
+    MODEL = "gpt-6.3-astra"
+
+    def __init__(self, project):
+        super().__init__(project)
+        self.subagent_calls = {}  # by the task's name
+
+    def offers_tools(self, request):
+        """Here side requests list the tools too, so they are told by what the host calls them."""
+        about = json.loads(request["client_metadata"]["x-codex-turn-metadata"])
+        return about["request_kind"] == "turn" and about["thread_source"] != "thread_title"
+
+    def script(self, *calls):
+        """Each call is a tool's name and its input."""
+        lines = (f"text(await tools.{name}({json.dumps(given)}));" for name, given in calls)
+        return {"type": "custom_tool_call", "name": "exec", "input": "\n".join(lines)}
+
+    def shell(self, command):
+        return self.script(("exec_command", {"cmd": command, "login": False}))
+
+    def patch(self, *lines):
+        return self.script(("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch"])))
+
+    def write_file(self, path, text):
+        return self.patch(f"*** Add File: {path}", f"+{text}")
+
+    def delegate(self, task, *calls, **options):
+        """Return the calls that start a subagent, which makes `calls`, and wait for it."""
+        self.subagent_calls[task] = list(calls)
+        steps = (
+            self.call("spawn_agent", task_name=task, message="Sealed.", **options),
+            self.call("wait_agent"),
+        )
+        return [{**step, "namespace": "collaboration"} for step in steps]
+
+    def task_of(self, request):
+        """Return the name of the subagent's task; "root" for the main agent."""
+        messages = [item for item in request["input"] if item.get("type") == "agent_message"]
+        return messages[-1]["recipient"].rpartition("/")[2] if messages else "root"
+
+    def calls_for(self, request):
+        return self.subagent_calls.get(self.task_of(request), self.calls)
+
+    def first_text_of(self, task):
+        first = next(request for request in self.requests if self.task_of(request) == task)
+        return "\n".join(self.texts_of(first))

@@ -133,7 +133,7 @@ class Audit:
 
     def _judge(self, agent: _Agent, move: Move, debts: Debts) -> Ruling:
         call, record = move.call, agent.record
-        if call and not _is_among(call.name.lower(), self._tools):
+        if call and not any(_is_among(name, self._tools) for name in call.names):
             return _NOTHING
         if call and self._has_no_signs(call):  # but it may be a chance to keep a ban
             return _NOTHING if call.failed else self._on_other_commands

@@ -27,7 +27,7 @@ class Deed:
         """`is_in_project` takes a folder as `cd` would."""
         self.call = call
         self.files = files  # from each path as written to the same in the project, if it is there
-        self._tool = call.name.lower()
+        self._names = call.names
         self.line: CommandLine | None = None
         self.elsewhere: Collection[
             int
@@ -60,7 +60,7 @@ class Deed:
 
     def places(self, patterns: Sequence[str], is_lenient: bool = False) -> Collection[int]:
         """Return the places that match."""
-        arguments = _arguments(tuple(patterns), self._tool)
+        arguments = _arguments(tuple(patterns), self._names)
         if not arguments:
             return ()
         if self.line:
@@ -76,12 +76,12 @@ class Deed:
         return self.line.steps[place].text.strip() if self.line else ""
 
     def matching_files(self, patterns: Sequence[str]) -> list[str]:
-        globs = _arguments(tuple(patterns), self._tool)
+        globs = _arguments(tuple(patterns), self._names)
         return [file for file in self.files.values() if _covers(globs, file)]
 
     def is_of(self, patterns: Sequence[str]) -> bool:
         """Tell whether any of them is for its tool."""
-        return bool(_arguments(tuple(patterns), self._tool))
+        return bool(_arguments(tuple(patterns), self._names))
 
 
 class NotedRun(Deed):
@@ -101,9 +101,11 @@ def _covers(globs: Sequence[str], file: str) -> bool:
 
 
 @cache
-def _arguments(patterns: Sequence[str], tool: str) -> Sequence[str]:
+def _arguments(patterns: Sequence[str], names: Sequence[str]) -> Sequence[str]:
     split = (pattern[:-1].partition("(") for pattern in patterns)
-    return tuple(argument for named, _, argument in split if is_of_tool(named, tool))
+    return tuple(
+        argument for tool, _, argument in split if any(is_of_tool(tool, name) for name in names)
+    )
 
 
 def is_of_tool(pattern: str, name: str) -> bool:

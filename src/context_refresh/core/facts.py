@@ -100,6 +100,7 @@ class Facts:
 
     parent: Optional[Ledger] = None  # of a conversation that is being forked
     earlier_timers: Sequence[str] = ()  # as the ledger before a clear or a fork had them
+    forked_from: Optional[Agent] = None  # whose history this starting subagent inherits
     stand_in: Optional[Agent] = None  # it took what was added to this subagent's task
     still_true: Collection[str] = ()  # copies whose items are gone, without their being void
     textless: Collection[int] = ()  # queued deliveries whose text has been erased

@@ -15,7 +15,8 @@ from context_refresh.core.ledger import (
     clone,
 )
 from context_refresh.events import MAIN, Event, How, Start, SubagentStart, Task, is_fresh_start
-from context_refresh.model import EntryKind, HostLoads
+from context_refresh.model import EntryKind, Form, HostLoads
+from context_refresh.text.mark import delivery_in
 
 _BRIEFING_LASTS = 600.0  # seconds; the call may have been refused
 
@@ -23,7 +24,8 @@ _BRIEFING_LASTS = 600.0  # seconds; the call may have been refused
 def is_catching_up(ledger: Ledger, event: Event) -> bool:
     """Tell whether the agent's transcript goes back to before we were listening."""
     is_late = not ledger.started_at and not is_fresh_start(event)
-    return is_late or ledger.agent(event).receipts.catching_up
+    is_heir = isinstance(event, SubagentStart) and bool(event.forked_from)
+    return is_late or is_heir or ledger.agent(event).receipts.catching_up
 
 
 def arrive(ledger: Ledger, facts: Facts) -> None:
@@ -92,6 +94,18 @@ def start(ledger: Ledger, facts: Facts) -> None:
         if agent.type in facts.traits.forked_agents:
             agent.window = Window.OPEN
             copies.inherit(agent, ledger.main, facts)
+        elif facts.forked_from:
+            _inherit_shown(agent, facts.forked_from, facts)
+
+
+def _inherit_shown(agent: Agent, parent: Agent, facts: Facts) -> None:
+    """The host may hand down only part of the history, so the transcript must show a delivery."""
+    injected = (it.text for it in facts.news.entries if it.kind is EntryKind.INJECTED)
+    if shown := {delivery_in(text[:600]) for text in injected} - {None}:
+        agent.window, agent.awaits_task = Window.OPEN, False
+        copies.inherit(agent, parent, facts)
+        sent = ((name, it) for name, it in parent.copies.items() if it.form is not Form.HOST)
+        copies.lapse(agent, [name for name, copy in sent if copy.delivery not in (0, *shown)])
 
 
 def note_compactions(agent: Agent, facts: Facts) -> None:

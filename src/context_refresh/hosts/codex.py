@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from context_refresh.events import MAIN, Event, Origin
-from context_refresh.hosts import claude, defaults
+from context_refresh.events import MAIN, Event, Origin, SubagentStart
+from context_refresh.hosts import claude, codex_scripts, defaults
 from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
 from context_refresh.model import Entry, EntryKind, ToolCall, Traits
@@ -41,7 +41,10 @@ _NOT_RUN = (
 )
 _ROLES = {"assistant": EntryKind.REPLY, "developer": EntryKind.INJECTED}
 _EXIT_CODES = ("Process exited with code ", "Exit code: ")
+_SPAWN = "collaborationspawn_agent"  # the host joins a tool's namespace and its name
+_LONGEST_FIRST_ROW = 1024 * 1024
 _TOOL_NAMES = {
+    _SPAWN: "Agent",
     "exec_command": "Bash",
     "shell_command": "Bash",
     "spawn_agent": "Agent",
@@ -97,6 +100,8 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         turn=text_at(payload, "turn_id"),
         can_inject=kind in CARRY_TEXT,
     )
+    if kind == "subagent_start":
+        return _subagent_start(origin)
     return defaults.event_of(
         kind,
         origin,
@@ -107,6 +112,21 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         reply=text_at(payload, "last_assistant_message"),
         was_continued=payload.get("stop_hook_active") is True,
     )
+
+
+def _subagent_start(origin: Origin) -> SubagentStart:
+    """Only its transcript says whose history it inherits, and what its task is called.
+
+    A subagent whose task has a name gets the task itself encrypted, and with no prompt event.
+    """
+    first = next(Nearby(origin.transcript, 0, 0).after(_LONGEST_FIRST_ROW), {})
+    parent = text_at(first, "payload", "forked_from_id")
+    task = _in_words(text_at(first, "payload", "agent_path"))
+    return SubagentStart(origin, task, MAIN if parent == origin.session else parent)
+
+
+def _in_words(task_name: str) -> str:
+    return task_name.rpartition("/")[2].replace("_", " ")
 
 
 def _as_typed(prompt: str) -> str:
@@ -122,12 +142,14 @@ def _call(name: str, given: dict[str, Any], call_id: str) -> ToolCall:
         given = {"command": text_at(given, "cmd") or text_at(given, "command")}
         if re.match(r"\s*apply_patch\s*<<", given["command"]):  # the host runs no shell for it
             return defaults.patch_call(given["command"], call_id)
-    elif name == "spawn_agent":
+    elif name in ("spawn_agent", _SPAWN):
+        task = _in_words(text_at(given, "task_name")) or text_at(given, "message")
         kind = text_at(given, "agent_type") or "default"
-        given = {"prompt": text_at(given, "message"), "subagent_type": kind}
+        given = {**given, "prompt": task, "subagent_type": kind}
     elif name == "update_plan":
         given = defaults.todo_input(given, "plan", "step")
-    return defaults.tool_call(_TOOL_NAMES.get(name, name), given, call_id)
+    call = defaults.tool_call(_TOOL_NAMES.get(name, name), given, call_id)
+    return call._replace(alias=name) if name == _SPAWN else call
 
 
 def read_row(row: dict[str, Any]) -> list[Entry]:
@@ -137,9 +159,14 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
     if row.get("type") == "retained_context" and item.get("type") == "verified_answer":
         return _answers(item)
     if row.get("type") == "response_item":
-        return _item_entries(item)
+        entries = _item_entries(item)
+        if object_at(row, "metadata").get("inherited_user_message"):  # the parent's own doing
+            return [entry for entry in entries if entry.kind is EntryKind.INJECTED]
+        return entries
     if text_at(item, "item", "type") == "UserMessage":  # the user's role also has the host's text
         return _prompt(_text_of(item["item"], "content"))
+    if item.get("type") == "item_completed":
+        return codex_scripts.entries_of(object_at(item, "item"))
     if item.get("type") == "turn_aborted":
         return [Entry(EntryKind.INTERRUPTED)]
     if item.get("type") == "user_message":
@@ -185,8 +212,13 @@ def _item_entries(item: dict[str, Any]) -> list[Entry]:
     kind, call_id = item.get("type"), text_at(item, "call_id")
     if kind in ("function_call", "custom_tool_call"):
         given = defaults.arguments(item.get("arguments") or item.get("input"))
-        call = _call(text_at(item, "name"), given, call_id)
-        return [defaults.call_entry(call, "request_user_input")]
+        name = text_at(item, "name")
+        call = _call(
+            _SPAWN if text_at(item, "namespace") + name == _SPAWN else name, given, call_id
+        )
+        return (
+            [] if name == codex_scripts.TOOL else [defaults.call_entry(call, "request_user_input")]
+        )
     if kind in ("function_call_output", "custom_tool_call_output"):
         text = _text_of(item, "output")
         codes = [text[:300].partition(words)[2][:1] for words in _EXIT_CODES]

@@ -58,6 +58,7 @@ def gather(event: Event, now: float, traits: Traits, scanner: Scanner) -> Facts:
         catalog=catalog,
         items={},
         parent=parent,
+        forked_from=_forked_from(event, conversation),
         problems=_state_problems(conversation),
     )
     if not facts.is_served:
@@ -96,6 +97,13 @@ def _parent(event: Event, ledger: Ledger, scanner: Scanner) -> Optional[Ledger]:
         repository = site.project.repository
         return news.find_parent(site.host, repository, event.context_tokens) if is_new else None
     return None
+
+
+def _forked_from(event: Event, conversation: Conversation) -> Optional[Agent]:
+    name = event.forked_from if isinstance(event, SubagentStart) else ""
+    if name == MAIN:
+        return conversation.ledger.main
+    return conversation.stored_agent(name) if name else None
 
 
 def _loaded_before(event: Event, ledger: Ledger, parent: Optional[Ledger]) -> Loaded:
@@ -165,7 +173,9 @@ def _with_catalog(facts: Facts, catalog: Catalog, ledger: Ledger, scanner: Scann
         text = event.text if isinstance(event, Prompt) else facts.task
         met = conditions.met_by(items.values(), facts.paths, text)
     # An agent that is starting may take copies over from any of these.
-    holders = filter(None, [agent, ledger.main, facts.stand_in, (facts.parent or ledger).main])
+    holders = filter(
+        None, [agent, ledger.main, facts.stand_in, facts.forked_from, (facts.parent or ledger).main]
+    )
     known = {*ledger.host_versions, *(name for it in holders for name in copies.gone(it, items))}
     still_true = scanner.still_true(known - items.keys())
     attached = host_loading.attached(facts.news.entries, items.values(), scanner.site)

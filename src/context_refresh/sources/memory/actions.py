@@ -28,17 +28,19 @@ def note_call(notebook: Notebook, call: ToolCall, call_id: str, root: str) -> No
         file = _brief(text_at(call.input, "planFilePath"))
         plans.propose(notebook, text_at(call.input, "plan"), call=call_id, file=file)
     else:
-        path = pathnames.absolute(call.paths[0], root) if call.paths else ""
-        target = text_at(call.input, "command") or spelling.within(path, root) or path
         for plan in notebook.of("plan") if call.name != "Read" else ():
             if plan.detail.get("file") in call.paths:  # it now holds a plan that is not approved
                 del plan.detail["file"]
-        if "context-refresh" in target and not path:
-            if " memory forget" in target:  # neither it nor the reply may put the words back
+        command = text_at(call.input, "command")
+        if "context-refresh" in command and not call.paths:
+            if " memory forget" in command:  # neither it nor the reply may put the words back
                 notebook.state["echoing"] = 1
             return
-        content = f"{_brief(call.name)} {_brief(target.strip().partition(chr(10))[0])}".strip()
-        notebook.add("action", content, call=call_id, action=_brief(call.name))
+        # One patch may edit several files.
+        paths = [pathnames.absolute(path, root) for path in call.paths[:_MAX_LISTED]]
+        for target in [spelling.within(path, root) or path for path in paths] or [command]:
+            content = f"{_brief(call.name)} {_brief(target.strip().partition(chr(10))[0])}".strip()
+            notebook.add("action", content, call=call_id, action=_brief(call.name))
 
 
 def note_result(notebook: Notebook, result: Entry) -> None:
