@@ -237,7 +237,7 @@ class EntryKind(Word):
 
 
 class InstructionFile(NamedTuple):
-    """A file as the host lists it."""
+    """A file as the host lists it. With no path, it is the text of them all."""
 
     path: str
     text: str
@@ -284,13 +284,23 @@ class Traits(NamedTuple):
 
     instruction_names: Sequence[Sequence[str]] = ()  # the first group that a project uses wins
     local_names: Sequence[str] = ()  # loaded beside any group
+    subfolder_names: Sequence[str] = ()  # loaded in a subfolder, whatever else is
     rule_folders: Sequence[str] = ()
     rule_formats: Sequence[str] = ()  # the `include` names whose files the host loads itself
     user_instructions: Sequence[str] = ()  # absolute paths of files and folders
     settings_files: Sequence[str] = ()  # the host's own: absolute, or in the starting folder
+    names_key: str = ""  # in those, of more names for instruction files
+    size_key: str = ""  # in those, of `instruction_bytes`
     exclusion_key: str = ""  # in those, of the instruction files that it skips
     attribution_keys: Sequence[str] = ()  # in those, of what it adds to a commit's message
     reads_above_project: bool = False
     reads_subfolders: bool = False
+    reads_settings_above: bool = False  # in each folder from the project's top to the start
+    reads_one_per_folder: bool = False  # of the names, only the first that a folder has
+    names_apply_in: str = ""  # the user's folder, if those under `names_key` count there too
+    instruction_bytes: int = 0  # of the project's files together, if it cuts the rest
+    keeps_comments: bool = False  # the model sees those in an instruction file
     follows_imports: bool = False
+    imports_only_in: Sequence[str] = ()  # the names of those files; by default, in all
+    names_each_file: bool = False  # that it loads, in its transcript, and imports too
     stays_in_start: bool = False  # it skips imports and linked rules outside the starting folder

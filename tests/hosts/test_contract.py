@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from context_refresh import hosts
 from context_refresh.events import BeforeTool
 from context_refresh.setups import codex, copilot
-from tests.hosts.dialects import DIALECTS, Copilot, Cursor, Gemini, VSCode, commands_in
+from tests.hosts.dialects import DIALECTS, Codex, Copilot, Cursor, Gemini, VSCode, commands_in
 from tests.rig.chat import PLUGIN, bytes_under
 
 
@@ -166,6 +166,43 @@ def test_cursor_running_claude_codes_hooks_gets_the_rules_once(project):
     project.cli("uninstall", "cursor", "--scope", "project")
     cursor.commands = lambda event: borrowed
     assert cursor.start().to_model.count("TABS-ONLY") == 1
+
+
+def test_a_repository_cannot_name_instruction_files_outside_itself(project):
+    project.write("~/.gemini/notes.md", "PRIVATE-NOTES\n")
+    outside = project.write("~/other.md", "PRIVATE-OTHER\n")
+    project.write("TEAM.md", "TEAM-FILE\n")
+    names = json.dumps(["notes.md", str(outside), "../home/other.md", 7, "", "TEAM.md"])
+    project.write(".gemini/settings.json", f'{{"context": {{"fileName": {names}}}}}')
+    project.write(".codex/config.toml", f"project_doc_fallback_filenames = {names}\n")
+
+    for kind in (Gemini, Codex):
+        host = kind(project)
+        opened(host)
+        asked = host.turn("refresh context")
+        assert "TEAM-FILE" in asked.to_model and "PRIVATE" not in asked.to_model
+        assert "Fix:" not in asked.shown
+
+
+def test_the_door_hears_an_mcp_call_in_gemini_by_its_shared_name(project):
+    project.rule("db.md", "DB-RULE\n", before="mcp__my_db__*")
+    host = Gemini(project)
+    opened(host), host.turn(), host.turn()
+
+    server = {"server_name": "my_db", "tool_name": "query"}
+    call = {"tool_name": "mcp_my_db_query", "tool_input": {}, "mcp_context": server}
+    assert "DB-RULE" in host.event(host.BEFORE, **call).held
+
+
+def test_codex_skips_an_empty_override_of_the_users_and_heeds_a_larger_limit(project):
+    project.write("~/.codex/AGENTS.override.md", "\n")
+    project.write("~/.codex/AGENTS.md", "USERS-FILE\n")
+    project.write("~/.codex/config.toml", "project_doc_max_bytes = 65_536\n")
+    project.write("AGENTS.md", "OWN-FILE\n" + "Keep this clause in mind.\n" * 1300)
+    host = Codex(project)
+
+    assert "-FILE" not in opened(host)
+    assert "USERS-FILE" in host.turn("refresh context").to_model
 
 
 @pytest.mark.parametrize(("adapter", "manifest"), [(codex, ".codex-plugin"), (copilot, ".plugin")])

@@ -94,6 +94,12 @@ def growth_in(payload: "Data", keys: "Sequence[str]") -> int:
     return sum(len(_text(payload, key)) for key in keys) // 4
 
 
+def mcp_name(call: "Data", keys: "Sequence[str]") -> str:
+    """Return the name by which patterns know an MCP call in every host."""
+    words = [_text(call, key) for key in keys]
+    return "__".join(["mcp", *words]) if words and all(words) else ""
+
+
 def _value(document: object, field: str) -> object:
     for key in field.split("."):
         document = document.get(key) if isinstance(document, dict) else None
@@ -154,7 +160,8 @@ def _calls(hearing: "Data", kind: str, payload: "Data") -> "list[Data]":
 def _tools_and_outcomes(hearing: "Data", calls: "list[Data]") -> "Iterator[str]":
     for call in calls:
         own = call[hearing["tool_key"]]
-        for name in (own, *hearing["tool_names"].get(own, "").split()):
+        alias = mcp_name(call, hearing["server_keys"])
+        for name in filter(None, (own, alias, *hearing["tool_names"].get(own, "").split())):
             yield f"<{name.lower()}>"
         result = _text(call, hearing["result_key"])
         yield from (

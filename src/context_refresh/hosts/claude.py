@@ -89,6 +89,7 @@ def traits() -> Traits:
         reads_above_project=True,
         reads_subfolders=True,
         follows_imports=True,
+        names_each_file=True,
         stays_in_start=True,
     )
 

@@ -26,6 +26,7 @@ KINDS = {
     "PreCompact": "before_compact",
 }
 CARRY_TEXT = ("start", "prompt", "after_tools", "subagent_start")
+_NAMES = ("AGENTS.override.md", "AGENTS.md")
 _FEEDBACK = "<hook_prompt "
 _NOTIFICATIONS = (
     *("<subagent_notification>", "<turn_aborted>"),
@@ -56,7 +57,7 @@ HEARING = Hearing(
     KINDS,
     defaults.heard_as(_TOOL_NAMES),
     odd_prompts=(*_NOTIFICATIONS, _EDITORS_CONTEXT),
-    waking_marks=('"compacted"',),
+    waking_marks=('"compacted"', '"agents_md"'),
     reply_mark='"assistant"',
     size_mark='"last_token_usage"',
     size_fields=("payload.info.last_token_usage.input_tokens",),
@@ -78,8 +79,15 @@ def traits() -> Traits:
         part_size=defaults.UNCAPPED,  # by additionalContextLimit, which a denial does not heed
         counts_bytes=True,
         announces_task=True,
-        instruction_names=(("AGENTS.override.md",), ("AGENTS.md",)),
-        user_instructions=(f"{folder()}/AGENTS.md",),
+        instruction_names=(_NAMES,),
+        user_instructions=[f"{folder()}/{name}" for name in _NAMES],
+        settings_files=(f"{folder()}/config.toml", ".codex/config.toml"),
+        names_key="project_doc_fallback_filenames",
+        size_key="project_doc_max_bytes",
+        reads_settings_above=True,
+        reads_one_per_folder=True,
+        instruction_bytes=32 * 1024,
+        keeps_comments=True,
     )
 
 
@@ -156,6 +164,8 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
     item = object_at(row, "payload")
     if row.get("type") == "compacted":
         return [Entry(EntryKind.COMPACTED), Entry(EntryKind.SUMMARY, _kept(item))]
+    if row.get("type") == "world_state":
+        return _instructions(item)
     if row.get("type") == "retained_context" and item.get("type") == "verified_answer":
         return _answers(item)
     if row.get("type") == "response_item":
@@ -184,6 +194,15 @@ def revise(entries: list[Entry], nearby: Nearby) -> list[Entry]:
         if any((it.get("id"), it.get("status")) == (result.id, "declined") for it in items):
             return [result._replace(failed=True, refused=True)]
     return entries
+
+
+def _instructions(world: dict[str, Any]) -> list[Entry]:
+    """A window opens with the whole state. Later rows have only what has changed."""
+    state = object_at(world, "state")
+    text = text_at(state, "agents_md", "text")
+    return (
+        defaults.instructions(text) if text or (world.get("full") and "agents_md" in state) else []
+    )
 
 
 def _kept(compaction: dict[str, Any]) -> str:

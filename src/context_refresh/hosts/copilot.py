@@ -50,6 +50,7 @@ _NOTIFICATIONS = (
     "You have not yet marked the task as complete using the task_complete tool",  # autopilot
     TITLE,  # our reason for going on with a turn
 )
+_OWN_PROMPT = "You are the GitHub Copilot CLI"  # a program built on it may bring another
 _PLANNING = "[[PLAN]] "
 _REFUSED = "The user rejected this tool call. User feedback: "
 _INVOKED = 'The user explicitly invoked the "/'
@@ -65,8 +66,8 @@ HEARING = Hearing(
     input_key="toolArgs",
     reply_key="",
     odd_prompts=(*_NOTIFICATIONS, _INVOKED, _PLANNING),
-    bulk_rows=('{"type":"model.', '{"type":"system.', '{"type":"hook.start"'),
-    waking_marks=('"session.compaction_complete"',),
+    bulk_rows=('{"type":"model.', '{"type":"hook.start"'),
+    waking_marks=('"session.compaction_complete"', '"system.message"', '"instruction_discovered"'),
     feedback_mark='"decision":"block"',
     reply_mark='"assistant.message"',
     size_mark='"conversation-agent"',
@@ -90,10 +91,16 @@ def traits() -> Traits:
         counts_bytes=True,
         late_start=True,
         bare_agents=("explore",),
-        instruction_names=(("AGENTS.md", "CLAUDE.md", "GEMINI.md"),),
-        rule_folders=(".claude/rules",),
-        rule_formats=("copilot",),
-        user_instructions=(f"{folder()}/copilot-instructions.md",),
+        instruction_names=(
+            (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+        ),
+        subfolder_names=(".claude/CLAUDE.md",),
+        rule_folders=(".github/instructions", ".claude/rules"),
+        user_instructions=(f"{folder()}/copilot-instructions.md", f"{folder()}/instructions"),
+        reads_subfolders=True,
+        keeps_comments=True,
+        follows_imports=True,
+        imports_only_in=("copilot-instructions.md", "AGENTS.md", "CLAUDE.md"),
     )
 
 
@@ -111,6 +118,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
     kind = "subagent_start" if agent and hint == "prompt" else hint
     tool = text_at(payload, "toolName")
     call = _call(tool, payload.get("toolArgs"))._replace(failed="error" in payload)
+    call = call._replace(loads_instructions=tool == "view" and not agent)
     source = text_at(payload, "source")
     usual = f"{folder()}/session-state/{session}/events.jsonl"
     origin = Origin(
@@ -197,6 +205,10 @@ def read_row(row: dict[str, Any]) -> list[Entry]:
     text, call_id = text_at(data, "content"), text_at(data, "toolCallId")
     if kind == "user.message" and data.get("source") in (None, "user"):
         return [] if text.startswith(_NOTIFICATIONS) else [Entry(EntryKind.PROMPT, text=text)]
+    if kind == "system.message":
+        return defaults.instructions(text) if text.startswith(_OWN_PROMPT) else []
+    if text_at(data, "kind", "type") == "instruction_discovered":
+        return [Entry(EntryKind.LOADED, text_at(data, "kind", "sourcePath"))]
     if kind == "assistant.message" and text:
         return [Entry(EntryKind.REPLY, text=text)]
     if kind == "tool.execution_start":

@@ -12,7 +12,7 @@ from context_refresh.door import listening
 from context_refresh.events import MAIN, Event, How, Origin
 from context_refresh.hosts.nearby import Nearby
 from context_refresh.hosts.protocol import Hearing
-from context_refresh.model import Entry, EntryKind, ToolCall
+from context_refresh.model import Entry, EntryKind, InstructionFile, ToolCall
 from context_refresh.parsers.additions import PATCH_HEADS
 from context_refresh.parsers.fields import list_at, read_json, text_at
 
@@ -72,6 +72,11 @@ def usage(row: dict[str, Any], hearing: Hearing, response: str, output: int) -> 
     tokens = listening.size_in(row, hearing.size_fields, hearing.size_where)
     entry = Entry(EntryKind.USAGE, id=response, tokens=tokens, output_tokens=output)
     return [entry] if tokens else []
+
+
+def instructions(text: str) -> list[Entry]:
+    """For a host that records what it made of its instruction files, but not their names."""
+    return [Entry(EntryKind.LISTED, files=[InstructionFile("", text, is_users=False)])]
 
 
 def folder_from(variable: str, name: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import takewhile
@@ -58,6 +59,7 @@ _LONGEST_RESULT, _LEAST_ROOM = 39_900, 8_000
 HEARING = Hearing(
     KINDS,
     defaults.heard_as(_TOOL_NAMES),
+    server_keys=("mcp_context.server_name", "mcp_context.tool_name"),
     reply_key="prompt_response",
     odd_prompts=(_OURS, TITLE),
     bulk_rows=('{"$set"', '{"$patch"'),
@@ -85,7 +87,11 @@ def traits() -> Traits:
         hold_size=_LONGEST_RESULT,
         instruction_names=(("GEMINI.md",),),
         user_instructions=(f"{folder()}/GEMINI.md",),
+        settings_files=(f"{folder()}/settings.json", ".gemini/settings.json"),
+        names_key="context.fileName",
+        names_apply_in=folder(),
         reads_subfolders=True,
+        keeps_comments=True,
         follows_imports=True,
     )
 
@@ -97,7 +103,9 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         return None
     tool, transcript = text_at(payload, "tool_name"), text_at(payload, "transcript_path")
     failed = bool(object_at(payload, "tool_response").get("error"))
-    call = _call(tool, object_at(payload, "tool_input"))._replace(failed=failed)
+    call = _call(tool, object_at(payload, "tool_input"))._replace(
+        failed=failed, alias=listening.mcp_name(payload, HEARING.server_keys)
+    )
     delegation = _running_subagent(transcript, payload) if tool else None
     prompt = text_at(payload, "prompt") if kind == "prompt" else ""
     if prompt.startswith(_OURS):  # with -p, other extensions' start text is put in front
@@ -186,7 +194,9 @@ def _call(name: str, given: dict[str, Any], call_id: str = "") -> ToolCall:
     elif name == "write_todos":
         given = defaults.todo_input(given, "todos", "description")
     call = defaults.tool_call(_TOOL_NAMES.get(name, name), given, call_id)
-    return call._replace(loads_instructions=bool(call.paths))
+    # Only a hook is told where the server's name ends. The host itself guesses the same.
+    alias = re.sub(r"^mcp_([^_]+)_", r"mcp__\1__", name) if name.startswith("mcp_") else ""
+    return call._replace(loads_instructions=bool(call.paths), alias=alias)
 
 
 def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str, Any]:

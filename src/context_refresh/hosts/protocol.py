@@ -21,6 +21,7 @@ class Hearing(NamedTuple):
     tool_names: Mapping[str, str]  # all that the adapter may call each tool, between spaces
     tool_key: str = "tool_name"
     input_key: str = "tool_input"
+    server_keys: Sequence[str] = ()  # of an MCP call's server and tool, if its name is not mcp__…
     batch_key: str = ""  # holds the calls, if the payload is not itself one
     result_key: str = ""  # where a host has batches
     outcomes: Mapping[str, Sequence[str]] = {}  # by sign, how such a result starts

@@ -1,31 +1,36 @@
 """Following what a transcript says that the host loaded: instruction files and skills."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from context_refresh.core.facts import Catalog
 from context_refresh.core.ledger import HostFile, Ledger, Loaded, Window
 from context_refresh.disk import pathnames, spelling
-from context_refresh.model import Entry, EntryKind, HostLoads, Item
+from context_refresh.model import Entry, EntryKind, HostLoads, InstructionFile, Item
 from context_refresh.sources.protocol import Site
 from context_refresh.sources.rules.host_list import real_name
 from context_refresh.sources.skills import MOST_SKILLS, is_ours
 
 _MOST_FILES = 2000
+_OPENING = 1000  # characters
 
 
 def with_files(
     ledger: Ledger, entries: Sequence[Entry], transcript: str, catalog: Catalog, site: Site
 ) -> Loaded:
     """Return what the host has loaded after the main agent's entries. A repeat changes nothing."""
-    loaded = catalog.loaded
+    loaded, root = catalog.loaded, site.project.root
     for entry in entries:
         if entry.kind is EntryKind.COMPACTED:
             loaded = loaded._replace(is_current=False)
         elif entry.kind is EntryKind.LOADED and loaded.absent:
-            is_projects = spelling.within(pathnames.absolute(entry.text), site.project.root)
+            is_projects = spelling.within(pathnames.absolute(entry.text, root), root)
             loaded = loaded._replace(attaches=loaded.attaches or bool(is_projects))
         elif _is_news_of_files(entry, loaded):
-            loaded = _with_list(loaded, entry, _forecast(ledger, catalog, site), site)
+            forecast = _forecast(ledger, catalog, site)
+            if entry.files and not entry.files[0].path:
+                entry, forecast = _by_text(entry, forecast, ledger, catalog)
+            loaded = _with_list(loaded, entry, forecast, site)
             loaded = loaded._replace(transcript=transcript, is_current=True)
     return loaded
 
@@ -47,6 +52,27 @@ def _forecast(ledger: Ledger, catalog: Catalog, site: Site) -> dict[str, str]:
         if item.name in expected or (is_new and item.host_loads is HostLoads.AT_START)
         if not item.error
     }
+
+
+def _by_text(
+    entry: Entry, forecast: Mapping[str, str], ledger: Ledger, catalog: Catalog
+) -> tuple[Entry, dict[str, str]]:
+    """Name the files whose text the host shows. One edited since it was loaded can't be told."""
+    shown = "".join(entry.files[0].text.split())
+    items = [
+        item
+        for item in catalog.items
+        if item.name in forecast
+        and ledger.host_versions.get(item.name, item.version) == item.version
+    ]
+    files = [InstructionFile(it.file, "", it.users_own) for it in items if _is_in(shown, it)]
+    return entry._replace(files=files), {item.name: forecast[item.name] for item in items}
+
+
+def _is_in(shown: str, item: Item) -> bool:
+    """Most of its opening will do: a host may cut a file, and put imports inside its lines."""
+    pieces = ["".join(it.split()) for it in re.split(r"\n|@\S+", item.text[:_OPENING])]
+    return 2 * sum(len(it) for it in pieces if it in shown) >= sum(map(len, pieces))
 
 
 def _with_list(loaded: Loaded, entry: Entry, forecast: Mapping[str, str], site: Site) -> Loaded:

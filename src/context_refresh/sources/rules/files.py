@@ -38,6 +38,7 @@ class Rules:
         self.headed: set[str] = set()  # the names of those with a header
         self.by_file: dict[str, Item | None] = {}  # None for an empty file
         self.left_out: list[str] = []  # files that `exclude` names
+        self.keeps_comments = False  # in the host's own files, as that host does
         self._core_files = 0
         self._patterns = 0
         self._characters = 0
@@ -84,7 +85,7 @@ class Rules:
             self._characters += len(text)
             self._lines += text.count("\n")
             text, scope = self._read_header(f"{tier.name}:{path}", text, dialect, base)
-            if tier is NATIVE and "<!--" in text:
+            if tier is NATIVE and "<!--" in text and not self.keeps_comments:
                 text = _without_comment_blocks(text)
             text = text if text.strip() else scope.get("description", "")
             if not text:

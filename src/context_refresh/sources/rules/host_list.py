@@ -37,7 +37,7 @@ def judge_unlisted(native: Native, loaded: Loaded, site: Site) -> None:
             _turn_off(item)
         elif item.name in absent:
             is_passed_over = importer or native.rule_folder_of.get(item.name) in folders_in_use
-            if is_passed_over and rules.is_in_project(item.file):
+            if is_passed_over and native.traits.names_each_file and rules.is_in_project(item.file):
                 item.host_loads = HostLoads.NEVER
             else:
                 _turn_off(item)

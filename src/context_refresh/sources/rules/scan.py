@@ -21,6 +21,7 @@ def add_all_tiers(rules: Rules, site: Site, loaded: Loaded, subfolders: Sequence
     """Fill `rules`, and return the names that give a subfolder rules of its own."""
     settings, traits = rules.settings, site.host.traits()
     markers: list[str] = []
+    rules.keeps_comments = traits.keeps_comments
     add_context_folders(rules)
     if settings.native or settings.user_native:
         native = Native(rules, traits, loaded.absent)
