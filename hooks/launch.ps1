@@ -58,6 +58,8 @@ function Find-Python($remembered) {
 # One hook of an event speaks. If it can't note that it has, it does so only at the start.
 function Write-NoPython {
     if ($Role -match '^[2-5]$') { return }
+    # Cursor, which runs Claude Code's hooks too, blocks a call at a reply that it doesn't know.
+    if ($EventName -eq 'before_tool') { return }
     $isNoted = (New-Folder $conversation) -and (New-Item -Force -Path "$conversation/nopython")
     if (-not $isNoted -and $EventName -ne 'start') { return }
     $cause = 'no Python 3.9 or later was found'

@@ -38,9 +38,11 @@ make_folder() {
 # One hook of an event speaks. If it can't note that it has, it does so only at the start.
 report_no_python() {
     case $role in [2-5]) return ;; esac
+    # Cursor, which runs Claude Code's hooks too, blocks a call at a reply that it doesn't know.
+    [ "$event" = before_tool ] && return
     { make_folder "$conversation" && true >"$conversation/nopython"; } 2>/dev/null ||
         [ "$event" = start ] || return
-    [ "$host" = statusline ] && return
+    case $host in statusline | cursor) return ;; esac
     cause="no Python 3.9 or later was found"
     [ -n "${CONTEXT_REFRESH_PYTHON-}" ] && cause="CONTEXT_REFRESH_PYTHON is not a Python 3.9 or later"
     printf '{"systemMessage":"context-refresh is off: %s.\\nFix: %s"}\n' "$cause" \

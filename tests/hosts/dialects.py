@@ -210,7 +210,7 @@ class Cursor(Dialect):
 
     def read(self, reply, event, answer):
         assert event in (self.START, self.BEFORE, self.AFTER, self.STOP)
-        assert reply.get("permission", "deny") == "deny"
+        assert reply.get("permission") == ("deny" if event == self.BEFORE else None)
         answer.to_model += reply.get("additional_context", "")
         answer.held += reply.get("followup_message" if event == self.STOP else "agent_message", "")
 
@@ -233,7 +233,7 @@ class VSCode(Dialect):
         return {**common, "hookEventName": event, **fields}
 
     def read(self, reply, event, answer):
-        assert "hookSpecificOutput" not in reply or event not in (self.PROMPT, self.COMPACT)
+        assert "hookSpecificOutput" not in reply or event != self.COMPACT
         super().read(reply, event, answer)
 
     def shell(self, command):

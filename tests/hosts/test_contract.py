@@ -1,6 +1,7 @@
 """What every adapter owes, shown through the hooks that its host would run."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,16 @@ from hypothesis import strategies as st
 from context_refresh import hosts
 from context_refresh.events import BeforeTool
 from context_refresh.setups import codex, copilot
-from tests.hosts.dialects import DIALECTS, Codex, Copilot, Cursor, Gemini, VSCode, commands_in
+from tests.hosts.dialects import (
+    DIALECTS,
+    Answer,
+    Codex,
+    Copilot,
+    Cursor,
+    Gemini,
+    VSCode,
+    commands_in,
+)
 from tests.rig.chat import PLUGIN, bytes_under
 
 
@@ -166,6 +176,55 @@ def test_cursor_running_claude_codes_hooks_gets_the_rules_once(project):
     project.cli("uninstall", "cursor", "--scope", "project")
     cursor.commands = lambda event: borrowed
     assert cursor.start().to_model.count("TABS-ONLY") == 1
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("has_own_hooks", [True, False])
+@pytest.mark.parametrize("fault", ["no python", "no input", "no conversation"])
+def test_no_fault_of_ours_blocks_or_grants_a_call_in_cursor(fault, has_own_hooks, project):
+    cursor = Cursor(project)
+    claudes = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]["PreToolUse"]
+    commands = [*commands_in(claudes), *cursor.commands(cursor.BEFORE)]
+    if not has_own_hooks:
+        project.cli("uninstall", "cursor", "--scope", "project")
+    cursor.env["CURSOR_VERSION"] = "3.0.0"
+    payload = cursor.payload(cursor.BEFORE, tool_name="Shell", tool_input={"command": "ls"})
+    if fault == "no python":
+        cursor.env["CONTEXT_REFRESH_PYTHON"] = str(project.home / "gone")
+    elif fault == "no conversation":
+        del payload["conversation_id"]
+
+    cursor.commands = lambda event: commands
+    assert cursor.send(cursor.BEFORE, b"" if fault == "no input" else payload) == Answer()
+
+
+def test_cursors_own_files(project):
+    project.write("CLAUDE.md", "ROOT-FILE\n")
+    project.write("web/AGENTS.md", "NESTED-FILE\n")
+    for ending in ("mdc", "md"):
+        project.write(f".cursor/rules/a.{ending}", f"---\nalwaysApply: true\n---\n{ending}-FILE\n")
+    host = Cursor(project)
+    assert "-FILE" not in opened(host)
+
+    sent = host.turn("refresh context", host.edit("web/a.css")).to_model
+    assert set(re.findall(r"(\w+)-FILE", sent)) == {"ROOT", "NESTED", "mdc"}
+
+    project.configure(include=["cursor"])
+    assert "md-FILE" in host.turn().to_model
+
+
+def test_vs_code_gets_its_own_files_again_on_the_prompt_itself(project):
+    project.write(".claude/CLAUDE.md", "ROOT-FILE\n")
+    project.write(".claude/rules/a.md", "RULE-FILE\n")
+    host = VSCode(project)
+    assert "-FILE" not in opened(host)
+    assert host.prompt("refresh context").to_model.count("-FILE") == 2
+
+
+def test_windsurfs_rules_are_found_in_its_newer_folder(project):
+    project.configure(include=["windsurf"])
+    project.write(".devin/rules/a.md", "---\ntrigger: always_on\n---\nDEVIN-RULE\n")
+    assert "DEVIN-RULE" in project.start_chat().opening.to_model
 
 
 def test_a_repository_cannot_name_instruction_files_outside_itself(project):

@@ -95,7 +95,8 @@ def traits() -> Traits:
 
 
 def guest(payload: dict[str, Any]) -> str | None:
-    if "cursor_version" not in payload:
+    is_cursor = "cursor_version" in payload if payload else os.environ.get("CURSOR_VERSION")
+    if not is_cursor:
         return None
     return "" if cursor.has_own_hooks(payload) else cursor.NAME
 

@@ -48,7 +48,8 @@ subagent_transcripts = defaults.no_subagent_transcripts
 def traits() -> Traits:
     return Traits(
         counts_bytes=True,
-        instruction_names=(("AGENTS.md",),),
+        instruction_names=(("AGENTS.md", "CLAUDE.md"),),
+        subfolder_names=("AGENTS.md",),
         rule_formats=("cursor",),
     )
 
@@ -102,4 +103,5 @@ def write_reply(event_name: str, text: str, notice: str, hold: bool) -> dict[str
         return {"followup_message": text}
     if text and hold:
         return {"permission": "deny", "agent_message": text, "user_message": notice}
-    return {"additional_context": text} if text else {}
+    # Before a call, "allow" would grant it and any other object block it. No output does neither.
+    return {"additional_context": text} if text and event_name != "preToolUse" else {}

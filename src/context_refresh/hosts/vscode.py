@@ -48,7 +48,8 @@ subagent_transcripts = defaults.no_subagent_transcripts
 def traits() -> Traits:
     return Traits(
         counts_bytes=True,
-        instruction_names=(("AGENTS.md", "CLAUDE.md"),),
+        instruction_names=(("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"),),
+        rule_folders=(".claude/rules",),
         rule_formats=("copilot",),
     )
 
@@ -67,7 +68,7 @@ def read_event(payload: dict[str, Any], hint: str) -> Event | None:
         folder=text_at(payload, "cwd"),
         cwd=text_at(payload, "cwd"),
         added_tokens=listening.growth_in(payload, HEARING.sized_keys),
-        can_inject=name in ("SessionStart", "PostToolUse", "SubagentStart"),
+        can_inject=name in ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart"),
     )
     return defaults.event_of(
         kind,

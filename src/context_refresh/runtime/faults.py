@@ -27,9 +27,10 @@ def answer_timeout(visit: Visit, cause: str) -> bytes:
 
 
 def _tell(visit: Visit, cause: str, fix: str) -> bytes:
-    host = hosts.load(visit.host)
-    if isinstance(visit.payload, dict):
-        host = hosts.sender(host, visit.payload) or host
+    payload = visit.payload if isinstance(visit.payload, dict) else {}
+    host = hosts.sender(hosts.load(visit.host), payload)
+    if host is None:  # a reply in another host's dialect could block its call
+        return b""
     notice = printable(f"context-refresh: {cause}.\nFix: {fix}") if visit.number == 1 else ""
     return encode(host.write_reply(visit.hint, "", notice, hold=False))
 

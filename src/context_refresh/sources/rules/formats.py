@@ -32,6 +32,8 @@ def add_format(rules: Rules, tier: Tier, name: str, subfolders: Sequence[str]) -
         for file in files_of(name, f"{project.root}/{base}".rstrip("/"), rules.reader):
             if is_nested and not any(f"/{place}/" in file for place in ALSO_IN_SUBFOLDERS):
                 continue
+            if tier is NATIVE and "/.cursor/rules/" in file and not file.lower().endswith(".mdc"):
+                continue  # Cursor ignores it, though `include` may still name it
             item = rules.add(tier, file, dialect_of(file), base)
             if item is None:
                 continue

@@ -11,12 +11,12 @@ from context_refresh.disk.reader import Reader, is_rule_file
 FORMATS = {
     "cursor": (".cursorrules", ".cursor/rules"),
     "copilot": (".github/copilot-instructions.md", ".github/instructions"),
-    "windsurf": (".windsurfrules", ".windsurf/rules"),
+    "windsurf": (".windsurfrules", ".windsurf/rules", ".devin/rules"),
     "cline": (".clinerules", ".cline/rules"),
     "kiro": (".kiro/steering",),
     "memory-bank": ("memory-bank",),
 }
-ALSO_IN_SUBFOLDERS = (".cursor/rules", ".windsurf/rules")
+ALSO_IN_SUBFOLDERS = (".cursor/rules", ".windsurf/rules", ".devin/rules")
 _NOT_RULES = ("/.clinerules/workflows/", "/.clinerules/hooks/", "/.clinerules/skills/")
 
 
