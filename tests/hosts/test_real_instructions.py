@@ -119,6 +119,19 @@ def test_files_that_a_flag_turns_off_are_not_repeated(kind, flags, project):
         assert "AGENTS.md" not in agreed(host)
 
 
+@pytest.mark.parametrize("kind", [CodeModeCodex, Copilot], ids=lambda kind: kind.NAME)
+def test_the_same_files_are_repeated_after_a_compaction_and_a_resume(kind, project):
+    with kind(project) as host:
+        host.install()
+        first = agreed(host)
+        host.compact()
+        assert set(marks(host.say("go on").model_text)) == first
+        host.stop()
+        host.start(*host.RESUME)
+        host.say("welcome back")
+        assert set(marks(host.say("refresh context").new_text)) == first
+
+
 def test_an_mcp_call_in_gemini_goes_by_either_name(project):
     server = {"command": sys.executable, "args": [mcp_server.__file__]}
     project.write(".gemini/settings.json", json.dumps({"mcpServers": {"db": server}}))
