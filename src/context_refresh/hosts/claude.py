@@ -89,12 +89,14 @@ def traits() -> Traits:
         reads_above_project=True,
         reads_subfolders=True,
         follows_imports=True,
+        names_each_file=True,
         stays_in_start=True,
     )
 
 
 def guest(payload: dict[str, Any]) -> str | None:
-    if "cursor_version" not in payload:
+    is_cursor = "cursor_version" in payload if payload else os.environ.get("CURSOR_VERSION")
+    if not is_cursor:
         return None
     return "" if cursor.has_own_hooks(payload) else cursor.NAME
 
