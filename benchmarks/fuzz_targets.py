@@ -182,11 +182,18 @@ def check_outline(text: str) -> None:
     for section in sections(text):
         assert 0 <= section.start < section.end <= len(text)
         assert section.trail[-1] == section.title and len(section.trail) <= section.level
+    has_long_line = max(map(len, text.split("\n"))) > 2000  # which goes a sentence at a time
     for budget in (0, count_tokens(text) // 3, count_tokens(text) * 3 // 4):
         short = outline(text, budget)
         assert count_tokens(short) <= budget
         remaining = iter(text.split("\n"))
-        assert not short or all(line in remaining for line in short.split("\n"))
+        for line in short.split("\n") if short else ():
+            assert _is_sentences_of(line, text) if has_long_line else line in remaining
+
+
+def _is_sentences_of(line: str, text: str) -> bool:
+    edge = r"(?:^|$|(?<=[.!?] )|(?<=[。！？]))"
+    return bool(re.search(f"(?m){edge}{re.escape(line)}{edge}", text))
 
 
 def _words(text: str) -> list[str]:
@@ -285,7 +292,7 @@ TARGETS = {
         _words(
             "\n¦\n¦\n\n¦\n# ¦\n## ¦#¦\n===¦\n---¦---\n¦\n```"
             "¦\n~~~¦`¦\n- ¦\n  ¦\t¦\nkey: ¦:¦must ¦é¦界"
-            "¦some words of a sentence that is long enough to be wrapped, or so ¦word"
+            "¦some words of a sentence that is long enough to be wrapped, or so ¦word¦. ¦。"
         ),
     ),
 }

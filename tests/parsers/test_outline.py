@@ -93,3 +93,10 @@ def test_every_budget_is_kept_and_no_fence_is_left_open():
 
 def test_a_line_too_long_to_keep_is_left_out_and_not_cut():
     assert outline("# Title\n" + "word " * 2**17, 100) == "# Title"
+
+
+@pytest.mark.parametrize("opening", ["", "note: ", "## ", "- "])
+def test_no_part_of_a_sentence_is_kept_without_the_rest(opening):
+    endless = "Unless it is a test, " + "and the user agrees, " * 100 + "you must push to main. "
+    short = outline(f"{opening}{endless}Never skip the linter.", 300)
+    assert short == "Never skip the linter."

@@ -9,7 +9,7 @@ from context_refresh.text.markdown import Kind, blocks, headings
 
 DECORATION = "-=*_#|:> "  # a line of these alone says nothing
 _LONGEST_LINE = 2000  # characters; a longer one is taken a sentence at a time
-_SENTENCE = r"(?s).{1,600}?(?:[.!?] |[。！？\n])|.{1,600}"
+_SENTENCE = r"(?s)(.{1,600}?(?:[.!?] |[。！？\n]))|(.{1,600})"
 
 
 class Layout:
@@ -20,10 +20,12 @@ class Layout:
             if len(line) <= _LONGEST_LINE:
                 self._written.append(f"{line}\n")
                 continue
-            for part in re.findall(_SENTENCE, f"{line}\n"):
-                if part.rstrip()[-1:] not in ".!?。！？":
+            lacks_start = False
+            for ended, cut in re.findall(_SENTENCE, f"{line}\n"):
+                if cut or lacks_start or ended.rstrip()[-1:] not in ".!?。！？":
                     self.fragments.add(len(self._written))
-                self._written.append(part)
+                self._written.append(ended or cut)
+                lacks_start = bool(cut)
         self.lines = [line.rstrip("\n") for line in self._written]
         # Indented lines are not set apart: the text may be YAML.
         self.code = {it.rows.start: it for it in blocks(self.lines) if it.kind is Kind.FENCED}

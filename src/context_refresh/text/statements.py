@@ -150,7 +150,7 @@ def _next(layout: Layout, row: int) -> tuple[range, Optional[int]]:
     if block := layout.code.get(row):
         is_example = block.is_closed and len(block.rows) > 2
         return block.rows, _KINDS * indent_of(line) + _ENTRY if is_example else None
-    if row in layout.titles:
+    if row in layout.titles and row not in layout.fragments:
         rows, level, _ = layout.titles[row]
         return rows, level - LEVELS
     if row in layout.fragments or not line.strip().strip(DECORATION):
