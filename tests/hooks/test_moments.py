@@ -37,6 +37,7 @@ def edit(chat, path="api.go"):
         (lambda chat: chat.read("web/package.json"), [PACKAGES]),
         (lambda chat: chat.read("db/a.sql"), [FOLDER]),
         (lambda chat: chat.bash("git log"), []),
+        (lambda chat: edit(chat, chat.project.home / ".claude/plans/cart.md"), []),
         (lambda chat: chat.prompt("why is it slow?"), []),
     ],
 )

@@ -114,8 +114,10 @@ def _is_shown(signs: Signs, facts: Facts) -> bool:
     event, calls = facts.event, facts.calls
     prompt = spaced(ends_of(event.text)) if isinstance(event, Prompt) else ""
     ran = [spaced(ends_of(text_at(call.input, "command"))) for call in calls if call.name == "Bash"]
+    # A plan or a note that is kept outside the project needs no commit.
+    has_edited = bool(facts.paths.touched) and any(call.name in FILE_EDITS for call in calls)
     return (
-        (signs.edits and any(call.name in FILE_EDITS for call in calls))
+        (signs.edits and has_edited)
         or any(sign in prompt for sign in signs.said)
         or any(_has_run(command, line) for command in signs.commands for line in ran)
         or covers(signs.globs, [*facts.paths.touched, *facts.paths.named])
