@@ -26,6 +26,7 @@ from tests.rig.rules import write_rules
 RESULT = "a line of tool output, as long as most are\n" * 700  # 30 KB
 COMMAND = "cd src && grep -n total app/cart.py"
 PROMPT = "Fix the rounding in app/cart.py, and add a test for an empty basket."
+MODULES = 170  # about as many of the plugin's as a waking loads
 GNU_TIME = "/usr/bin/time"
 TEN_CHECKS = """\
 - {name: format, rule: Format., before: Bash(git commit*), require: Bash(mise run fmt*)}
@@ -204,6 +205,23 @@ def status_line_case(folder: Path) -> Callable[[], None]:
     )
 
 
+def floors(folder: Path, python: str) -> Iterator[tuple[str, Callable[[], object]]]:
+    """What a waking would cost if the plugin's own code were free."""
+    package = folder / "hollow"
+    package.mkdir()
+    names = [f"m{number}" for number in range(MODULES)]
+    for name in ("__init__", *names):
+        (package / f"{name}.py").touch()
+    library = "import gc; gc.disable(); import dataclasses, hashlib, json, os, re, sqlite3, typing"
+    hollow = "import sys; sys.path.append('.'); import " + ", ".join(f"hollow.{n}" for n in names)
+    for name, code in (
+        ("the standard modules that a waking needs", library),
+        (f"those, and {MODULES} empty modules", f"{library}; {hollow}"),
+    ):
+        command = [python, "-I", "-S", "-c", f"{code}; os._exit(0)"]
+        yield name, functools.partial(subprocess.run, command, cwd=folder, check=True)
+
+
 def peak_mebibytes(case: Case) -> float:
     """Ask GNU time, because a child's own figure from wait4 includes this process's memory."""
     report = case.chat.project.home / "peaks"
@@ -266,6 +284,7 @@ def main(argv: list[str] | None = None) -> int:
         bare = [python, "-I", "-S", "-c", "pass"]
         others = {"bare": lambda: subprocess.run(bare, env=cases[0].chat.env, check=True)}
         if not options.tenfold:
+            others.update(floors(folder, python))
             others["status line"] = status_line_case(folder)
         measure([case for case in cases if options.only in case.name], others, options.rounds)
     return 0
