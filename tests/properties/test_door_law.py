@@ -80,7 +80,7 @@ COMMON = [
 ]
 CLAUDES = [
     actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"], MOVES),
-    actions("claude", ["timer", "listed"]),
+    actions("claude", ["timer", "listed", "plan"]),
     actions("load", LOADS),
     actions("doom", FATES),
 ]
@@ -253,7 +253,10 @@ class ClaudePlay:
             self.main.event("Stop", session_crons=[{"prompt": QUIET[1]}])
         elif what == "todo":
             self.pair.edits += 1
-            self.chat.tool("TaskUpdate", taskId=self.pair.edits, status="in_progress")
+            status = ("completed", "in_progress", "in_progress", "pending")[self.pair.edits % 4]
+            self.chat.tool("TaskUpdate", taskId=self.pair.edits, status=status)
+        elif what == "plan":
+            self.chat.tool("ExitPlanMode", plan="Do it.")
         else:
             self.main.compact() if what == "compact" else self.main.start(what)
 

@@ -91,7 +91,10 @@ class Intent(Enum):
 def read_intent(prompt: str) -> Intent:
     if not shows_any(prompt, RULE_SIGNS + TASK_SIGNS):
         return Intent.NONE
-    said = _own_sentences(prompt)
+    lines = own_lines(prompt)
+    if len(lines) == 1 and lines[0].strip("\"'`.").lower() == "refresh context":
+        return Intent.REFRESH  # even in quotes, as the docs have it
+    said = _sentences_in(lines)
     naming = [clause for it in said if shows_any(it, RULE_SIGNS) for clause in _clauses(it)]
     marked = [re.sub(_MENTION, _mark, clause) for clause in naming]
     orders = [clause for clause in marked if not re.match(_OWN_DEED, clause)]
@@ -115,12 +118,9 @@ def named_file(prompt: str) -> str:
     return ""
 
 
-def _own_sentences(prompt: str) -> list[str]:
-    lines = own_lines(prompt)
+def _sentences_in(lines: list[str]) -> list[str]:
     if len(lines) > _LONG_PASTE_LINES:  # people speak before or after what they paste
         lines = lines[:2] + lines[-2:]
-    if len(lines) == 1 and lines[0].strip("\"'`.").lower() == "refresh context":
-        return ["refresh context"]
     half = _READ_FROM_EACH_END
     lines = [line if len(line) <= 2 * half else f"{line[:half]} {line[-half:]}" for line in lines]
     return [

@@ -29,9 +29,11 @@ def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
     agent = ledger.agent(facts.event)
     earliest = work.earliest_transition(agent, facts)
     yield from for_any(TASK_SIGNS, Alarm(on=(Prompt,), prompts=earliest))
-    yield from for_any(("<todowrite>", "<exitplanmode>"), Alarm(on=(AfterTools,)))
+    yield Alarm(on=(AfterTools,), prompts=earliest, signs=("<exitplanmode>",))
+    yield Alarm(on=(AfterTools,), signs=("<todowrite>",))
     from_prompt = earliest if agent.work.task == work.DONE else None
-    yield Alarm(on=(AfterTools,), prompts=from_prompt, signs=("<taskupdate>",))
+    for status in (" in progress ", " completed "):
+        yield Alarm(on=(AfterTools,), prompts=from_prompt, signs=("<taskupdate>", status))
     if facts.catalog.branch not in ("", agent.work.branch):
         yield Alarm()
 

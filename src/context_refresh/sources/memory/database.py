@@ -42,7 +42,6 @@ MIGRATIONS = (
 _PINS = """SELECT id, content, timestamp FROM nodes WHERE session = '' AND kind = 'pin'
     AND typeof(content) = 'text'"""
 _PUT_PIN = "INSERT INTO nodes VALUES (?, '', 'pin', ?, ?, 'long_term', 0, '', 1, 0, x'')"
-_RESTORE = f"pin again what is missing, or run {places.command()} memory import FILE"
 _DAMAGE = ("malformed", "not a database", "no such", "already exists", "decode", "unsupported file")
 
 
@@ -144,7 +143,9 @@ class Database:
             if _version(connection) < len(MIGRATIONS):
                 was_empty = self._migrate(connection) and not is_new
                 if was_empty and os.path.lexists(self.path.removesuffix(DATABASE) + MARKER):
-                    self.report("found empty, so its pins and decisions are lost", _RESTORE)
+                    self.report(
+                        "found empty, so its pins and decisions are lost", _how_to_restore()
+                    )
         except BaseException:
             connection.close()
             raise
@@ -227,8 +228,12 @@ class Database:
         message = (
             f"damaged, so it was set aside as {os.path.basename(aside)}; a new file has {kept}"
         )
-        self.report(message, _RESTORE)
+        self.report(message, _how_to_restore())
         return True
+
+
+def _how_to_restore() -> str:
+    return f"pin again what is missing, or run {places.command()} memory import FILE"
 
 
 def _is_damage(error: Exception, cause: str) -> bool:
