@@ -87,6 +87,35 @@ def test_structure_carries_a_file_with_no_cue_words(project):
     assert set(rules) <= set(quoted(chat_with(project, text, digest=300).prompt()))
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "- Bump the schema's number.",
+        "- New column: rebuild the views.",
+        "- Then regenerate the index.",
+        "- The views lag behind their tables by a minute on the main server;\n  wait for them.",
+        "- Eliminar los archivos temporales.",
+        "- 設定は同じ場所に置く。",
+    ],
+)
+def test_a_plain_order_goes_before_shorter_descriptions(project, rule):
+    facts = [f"- Shard {n} lives in bay {n}." for n in range(200)]
+    text = "\n".join(["## Storage", *facts, rule])
+    assert rule in "\n".join(quoted(chat_with(project, text, digest=200).prompt()))
+
+
+def test_a_long_wrapped_sentence_goes_whole_or_not_at_all(project):
+    middle = [
+        f"the ledger of region {n}, the invoices that it has issued this year," for n in range(9)
+    ]
+    lines = ["Only once the auditors have signed and sent their report should you", *middle]
+    lines.append("always delete all of them.")
+    text = "\n".join(["## Audits", *lines, "", notes("mail")])
+    for digest in (150, 300):
+        sent = quoted(chat_with(project, text, digest=digest).prompt())
+        assert [line for line in lines if line in sent] == (lines if digest == 300 else [])
+
+
 def test_an_included_file_comes_whole_at_first_and_after_compaction(project):
     project.write("docs/team.md", handbook())
     chat = chat_with(project, "", include=["docs/team.md"])

@@ -80,6 +80,11 @@ def test_a_section_that_only_describes_commits_is_not_for_committing(project):
     assert "tree" not in far_into(project, handbook(text)).bash("git status").to_model
 
 
+def test_a_table_of_commands_is_not_for_the_folder_in_its_heading(project):
+    table = "## Commands in `web/`\n| Command | Purpose |\n|---|---|\n| `make` | Run the build |"
+    assert far_into(project, handbook(table)).read("web/a.ts").to_model == ""
+
+
 def test_status_says_why_each_section_was_sent(project):
     far_into(project).bash("git status")
     assert project.json("status")["context_registry"]["native:CLAUDE.md"]["sections"] == [

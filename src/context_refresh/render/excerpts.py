@@ -76,8 +76,10 @@ def _worth(statement: Statement, recent: Collection[str]) -> float:
     size = statement.tokens + sum(it.tokens for it in statement.companions) // 2
     size += sum(it.tokens // max(1, len(it.entries)) for it in statement.ancestors())
     # The share of directives among labelled lines rises with the weight about like this.
-    chance = min(weight_of(statement), 5.0) ** 1.5
-    return float(chance * (1 + shared / 6) / (size + 20))
+    chance = min(weight_of(statement), 6.0) ** 2
+    # Wrapped lines go together, and a run of them often holds several rules.
+    rules = 1 if statement.is_code else len(statement.rows) ** 0.5
+    return float(chance * rules * (1 + shared / 6) / (size + 15))
 
 
 def _subjects(text: str) -> set[str]:

@@ -22,20 +22,37 @@ _MODALS = word_set("""must mustnt never always dont cannot required shall should
     всегда никогда нельзя обязательно нужно должен должны используй используйте""")
 _WEAK = word_set("only no not use before after when if every each all you need needs needed unless")
 _PHRASES = (
-    r"(?i)\bdo not\b|\bmake sure\b|\bhas to\b|\bhave to\b|\brather than\b|[❌⚠🚫]"
+    r"(?i)\bdo not\b|\bmake sure\b|\bhas to\b|\bhave to\b|\brather than\b|\bmay not\b|[❌⚠🚫🚨⛔]"
     "|不允许|不能|需要|优先|必须|必須|禁止|不要|不得|应|應|須|须|避免|使用|确保|必ず|ください|こと[。\\s]*$|しない|금지|반드시|말고|해야"
+    "|只能|推奨|권장|باید"
 )
-_VERBS = word_set("""add apply ask be break call check choose clean commit confirm consider create
-    declare define delete do document edit explain extract favor favour fix focus follow format give
-    group handle identify implement import include keep leave let limit log maintain make mark match
-    mock move name open organize pass place preserve provide push put raise read refer register
-    remove rename reply report respect respond return reuse review run search separate set skip
-    specify split start stay stop store test think throw treat try update use validate verify wait
-    wrap write usa usar utiliza utilize utiliser verifica verifique crea crear crie mantener ejecuta
+_VERBS = word_set("""accept add adjust allow answer append apply ask assert assume attach be begin
+    break bump call capture check choose cite classify clean clone close commit compare complete
+    configure confirm consider continue convert copy cover create decide declare define delegate
+    delete deploy derive describe detect disable discuss do document drop edit emit enable enforce
+    escalate exclude explain expose extract fail fall favor favour fetch find finish fix flag focus
+    follow format generate give group guard handle hold identify implement import include inject
+    inspect install introduce invoke isolate jump keep leave let limit load log look maintain make
+    mark match measure merge migrate minimize mock move name notify omit open organize pass perform
+    pick pin place point prefix prepare present preserve prioritize proceed promote propose prove
+    provide pull push put raise reach read rebase rebuild record refactor refer regenerate register
+    reject rely remove rename replace reply report reproduce require rerun resolve respect respond
+    restart restore retry return reuse revert review rewrite route run save say search send separate
+    set ship show skip specify split start stay stop store strip suggest summarize switch sync take
+    tell test think throw track treat trust try update use validate verify wait watch work wrap
+    write usa usar utiliza utilize utiliser verifica verifique crea crear crie mantener ejecuta
     execute adicione agrega revisa evita lee leia ajouter""")
 _OPENS_AN_ORDER = r"no |\w+(ай|яй|уй|йте|ите) "  # a ban, or a Russian imperative
+# Spanish and Portuguese give orders in the infinitive.
+_INFINITIVE = r"(?i)\W{0,4}\w{3,}[ai]r (el|las?|los|una?|os?|as?|al|en|con|de|que|si?empre)\b"
 _VERB_LAST = (
-    r"(?m)([한는른린낸준]다|[할을] 것|하라|마라|세요|する|避ける|従う|使う|を\w\w)\**([.。]|\s*$)"
+    r"([한는른린낸준]다|[할을] 것|하라|마라|세요"
+    r"|[うくすつぶむる]|ない|だけ|のみ|を\w\w)\**([.。（]|$)"
+)
+_FIRST_WORD = r"\W{0,4}(?:(?:then|first|also|still|just|only|now) )?(\w+)(?: |:$)"
+_CONDITION = (
+    r"(?i)\W{0,4}(if|when(ever)?|before|after|unless|(for )?(each|every|any|all)|new"
+    r"|si|se|cuando|quando|antes|avant|quand|wenn|если|перед) "
 )
 _HABIT = r"(?i)\b(always|never) \w+([^s]s|[^e]ed)\b"  # "never prints" tells how things are
 _DESCRIBES = r"\b(is|are|was|has|uses|provides|contains|handles|via)\b"
@@ -51,8 +68,8 @@ _REFERENCE_HEADINGS = (
 _MARK = r"^\s*(?:>\s*)*(?:[-*+]|\d+[.)])?\s*(?:\[[ xX]\]\s*)?"
 _LABEL = r"(?:\*\*[^*]{1,60}\*\*|[^\s:`*][^:`*]{0,28}(?=:))\s*[-–—:：]?\s+"
 _NAMED = (
-    r"\*{0,2}(?:`[^`]+`|\[[^\]]+\]\([^)]*\)|[\w.-]{0,40}[/_.][\w./*-]{1,80})"
-    r"\**(?:\s*[-–—:：(→,]|\s*$)"
+    r"(?:\| *)?\*{0,2}(?:`[^`]+`|\[[^\]]+\]\([^)]*\)|[\w.-]{0,40}[/_.][\w./*-]{1,80})"
+    r"\**(?:\s*[-–—:：(→,|]|\s*$)"
 )
 
 
@@ -97,22 +114,24 @@ def _usual_cues(parent: Optional[Statement]) -> float:
 
 @cache
 def _cues(statement: Statement) -> float:
-    text = re.sub(_MARK, "", statement.text)
+    text = " ".join(re.sub(_MARK, "", statement.text).split())
     label = re.match(_LABEL, text)
     prose = re.sub(r"`[^`]*`", " code ", text)
     said = words(re.sub(_HABIT, "", prose))
-    later = re.split(r"[.;!,] +|[ ][-–—] +", prose)[1:]
+    later = re.split(r"[.;!,:→|]\*{0,2} | [-–—] ", prose)[1:]
     clauses = [text, text[label.end() if label else 0 :], *later]
-    openings = [re.match(r"\W{0,4}(\w+)(?: |:$)", clause[:24].lower()) for clause in clauses]
+    openings = [re.match(_FIRST_WORD, clause[:32].lower()) for clause in clauses]
     has_verb = (
         any(it and it[1] in _VERBS for it in openings)
         or any(it and re.match(_OPENS_AN_ORDER, it[0]) for it in openings[:2])
+        or any(re.match(_INFINITIVE, clause[:40]) for clause in clauses)
         or bool(re.search(_VERB_LAST, prose))
     )
     is_order = has_verb and not re.match(_NAMED, text)  # "`make` - Run the build" is none
     is_firm = not _MODALS.isdisjoint(said) or bool(re.search(_PHRASES, prose))
     strong = FIRM if is_firm and is_order else LIKELY if is_firm else _ORDER * is_order
-    return strong + 0.6 * (not _WEAK.isdisjoint(said))
+    has_condition = any(re.match(_CONDITION, clause) for clause in clauses[:2])
+    return strong + has_condition + 0.6 * (not _WEAK.isdisjoint(said))
 
 
 def _setting(statement: Statement) -> float:

@@ -14,7 +14,7 @@ LEVELS = 7
 # At one indent, each of these stands under the kinds before it. A table's header ranks as an entry.
 _LABEL, _PARAGRAPH, _ENTRY, _ROW, _KINDS = range(5)
 _BOLD_LINE = r"(\*\*[^*]+\*\*|__[^_]+__)(?<![.!。]..)[:：]?"  # a sentence is no label
-_LONGEST_COMMAND, _MOST_WRAPPED = 8, 6  # lines
+_LONGEST_COMMAND, _MOST_WRAPPED = 8, 12  # lines
 _MOST_COMPANIONS = 4
 _EXCEPTION = r"(?i)\W*((except(ions?|o)?|unless|however|but|otherwise|sauf)\b|例外|ただし|但)"
 
