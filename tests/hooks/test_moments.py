@@ -80,8 +80,9 @@ def test_a_section_that_only_describes_commits_is_not_for_committing(project):
     assert "tree" not in far_into(project, handbook(text)).bash("git status").to_model
 
 
-def test_a_table_of_commands_is_not_for_the_folder_in_its_heading(project):
-    table = "## Commands in `web/`\n| Command | Purpose |\n|---|---|\n| `make` | Run the build |"
+@pytest.mark.parametrize("row", ["| `make` | Run the build |", "| The cart | Guests |"])
+def test_a_table_that_describes_is_not_for_the_folder_in_its_heading(project, row):
+    table = f"## In `web/`\n| Name | Use case |\n|---|---|\n{row}"
     assert far_into(project, handbook(table)).read("web/a.ts").to_model == ""
 
 

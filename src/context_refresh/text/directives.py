@@ -127,7 +127,8 @@ def _cues(statement: Statement) -> float:
         or any(re.match(_INFINITIVE, clause[:40]) for clause in clauses)
         or bool(re.search(_VERB_LAST, prose))
     )
-    is_order = has_verb and not re.match(_NAMED, text)  # "`make` - Run the build" is none
+    # Neither "`make` - Run the build" nor a column called "Use case" is one.
+    is_order = has_verb and not (re.match(_NAMED, text) or statement.names_columns)
     is_firm = not _MODALS.isdisjoint(said) or bool(re.search(_PHRASES, prose))
     strong = FIRM if is_firm and is_order else LIKELY if is_firm else _ORDER * is_order
     has_condition = any(re.match(_CONDITION, clause) for clause in clauses[:2])

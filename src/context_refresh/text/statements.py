@@ -50,9 +50,12 @@ class Statement:
     def stands_alone(self) -> bool:
         is_label = self.introduces or (self.is_bold and bool(self.entries))
         says_little = is_label and not self.companions and len(self.text.split()) < 5
-        is_header = self.rank % _KINDS == _ENTRY and self.text.lstrip().startswith("|")
-        is_lead = bool(self.entries) and (self.introduces or is_header)
+        is_lead = bool(self.entries) and (self.introduces or self.names_columns)
         return not (self.is_title or says_little or is_lead)
+
+    @property
+    def names_columns(self) -> bool:
+        return self.rank % _KINDS == _ENTRY and self.text.lstrip().startswith("|")
 
     @property
     def is_bold(self) -> bool:
