@@ -4,4 +4,4 @@ This package offers no Python API: every module is private and may change in any
 The public surface is the commands, config keys, headers and JSON fields in the docs.
 """
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
