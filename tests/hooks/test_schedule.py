@@ -173,8 +173,12 @@ def test_automatic_compaction_leaves_out_what_the_host_kept(project):
             chat.tool("TaskUpdate", taskId=task, status=status)
             for task, status in (("1", "in_progress"), ("1", "completed"), ("2", "in_progress"))
         ][-1],
+        lambda chat: [
+            chat.tool("TodoWrite", todos=[{"status": status} for status in statuses])
+            for statuses in (("in_progress", "pending"), ("completed", "in_progress"))
+        ][-1],
     ],
-    ids=["said", "plan", "branch", "tasks"],
+    ids=["said", "plan", "branch", "tasks", "to-do list"],
 )
 def test_a_task_transition_sends_the_project_rules_outside_the_cooldown(project, cause):
     project.configure(periodicRefresh={"cooldown": 2})

@@ -80,7 +80,7 @@ COMMON = [
 ]
 CLAUDES = [
     actions("claude", ["subagent", "switch", "rewind", "compact", "cd", "todo", "resume"], MOVES),
-    actions("claude", ["timer", "listed", "plan"]),
+    actions("claude", ["timer", "listed", "plan", "list"]),
     actions("load", LOADS),
     actions("doom", FATES),
 ]
@@ -255,6 +255,10 @@ class ClaudePlay:
             self.pair.edits += 1
             status = ("completed", "in_progress", "in_progress", "pending")[self.pair.edits % 4]
             self.chat.tool("TaskUpdate", taskId=self.pair.edits, status=status)
+        elif what == "list":
+            self.pair.edits += 1
+            statuses = ["completed"] * self.pair.edits + ["in_progress"]
+            self.chat.tool("TodoWrite", todos=[{"status": status} for status in statuses])
         elif what == "plan":
             self.chat.tool("ExitPlanMode", plan="Do it.")
         else:
@@ -446,7 +450,7 @@ def test_the_door_wakes_the_engine_as_each_clock_runs_out(clock, steps):
         ("run", COMMANDS),
         ("edit", FILES),
         ("stop", REPLIES),
-        ("claude", ["todo", "todo"]),
+        ("claude", ["todo", "todo", "list", "list"]),
         ("change", CHANGES),
         ("load", LOADS),
     ],
@@ -491,6 +495,29 @@ def test_the_door_sleeps_through_edits_and_required_runs():
         play(player, pair, cycle * 3 + cycle[:1])
         assert pair.wakes == 0
         assert "a_test.go` was edited" in player.chat.before("Bash", command="git commit").held
+
+
+def test_the_door_sleeps_through_to_do_lists_until_the_cooldown_ends():
+    with settled(periodicRefresh={"cooldown": 5}) as (pair, player):
+        (pair.project.root / ".claude/context/tone.md").unlink()  # it watches for "TODO"
+        play(player, pair, TURN * 2)
+        pair.wakes = 0
+        play(player, pair, [("claude", "list")] * 3)
+        assert pair.wakes == 0
+        play(player, pair, [*TURN, ("claude", "list"), ("claude", "list")])
+        assert '"trigger": "task_transition"' in pair.report(0, player.session, "status --json")
+
+
+@pytest.mark.parametrize(("rows_back", "wakes"), [(1, 0), (2, 1)])
+def test_the_door_takes_a_prompt_for_a_rewind_only_if_it_drops_a_delivery(rows_back, wakes):
+    with settled() as (pair, player):
+        chat = player.main
+        chat.event("UserPromptSubmit", prompt="refresh context")  # and no reply comes
+        parent = json.loads(chat.transcript.read_text().splitlines()[-rows_back])["uuid"]
+        play(player, pair, TURN)
+        chat.last_row, pair.wakes = parent, 0
+        play(player, pair, TURN[:2])
+        assert pair.wakes == wakes
 
 
 def test_the_door_hears_a_rewind_to_before_a_skill():

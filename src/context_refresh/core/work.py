@@ -28,7 +28,9 @@ def task_after(agent: Agent, facts: Facts) -> str:
                 task = DONE if is_past else f"#{call.input.get('taskId')}"[:80]
         elif call.name == "TodoWrite" and isinstance(todos := call.input.get("todos"), list):
             statuses = [todo.get("status") if isinstance(todo, dict) else "" for todo in todos]
-            if "in_progress" in statuses:
+            if is_early:  # so that the door need not wake for each list
+                task = ""
+            elif "in_progress" in statuses:
                 task = f"#{statuses.count('completed')}"  # its words may be a secret
             elif "completed" in statuses:
                 task = DONE

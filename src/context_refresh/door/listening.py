@@ -244,9 +244,10 @@ def _read_row(
     # A rewind matters only if it goes back before the latest of our deliveries.
     start, parent = tally["offset"], _text(row, "parentUuid").encode("utf-8", "replace")
     for length in (TAIL, _LONGEST_ROW):
-        if b'"uuid":"%b"' % parent in _before(file, start, min(length, start - alarm["landed"])):
+        _, is_found, rest = _before(file, start, length).rpartition(b'"uuid":"%b"' % parent)
+        if is_found:
             file.seek(start + len(line))
-            return True
+            return bool(start - len(rest.partition(b"\n")[2]) >= alarm["landed"])
     return False
 
 

@@ -30,7 +30,8 @@ def alarm(facts: Facts, ledger: Ledger) -> Iterator[Alarm]:
     earliest = work.earliest_transition(agent, facts)
     yield from for_any(TASK_SIGNS, Alarm(on=(Prompt,), prompts=earliest))
     yield Alarm(on=(AfterTools,), prompts=earliest, signs=("<exitplanmode>",))
-    yield Alarm(on=(AfterTools,), signs=("<todowrite>",))
+    from_prompt = None if agent.work.task else earliest
+    yield Alarm(on=(AfterTools,), prompts=from_prompt, signs=("<todowrite>",))
     from_prompt = earliest if agent.work.task == work.DONE else None
     for status in (" in progress ", " completed "):
         yield Alarm(on=(AfterTools,), prompts=from_prompt, signs=("<taskupdate>", status))
