@@ -1,5 +1,7 @@
 """A section comes back at the first sign of the moment that it speaks of."""
 
+import textwrap
+
 import pytest
 
 from context_refresh.text.strings import count_tokens
@@ -47,6 +49,26 @@ def test_a_sign_brings_its_section_and_no_other(project, sign, sections):
     assert [section for section in every if section in sent] == sections
 
 
+@pytest.mark.parametrize(("is_worktree", "is_sent"), [(True, True), (False, False)])
+def test_an_edit_beside_the_project_counts_in_a_worktree_of_it(project, is_worktree, is_sent):
+    chat, beside = far_into(project), project.root.parent / "feature"
+    if is_worktree:
+        project.write("../feature/.git", f"gitdir: {project.root}/.git/worktrees/feature\n")
+        project.write(".git/worktrees/feature/gitdir", f"{beside}/.git\n")
+    else:
+        project.write("../feature/.git/HEAD", "ref: refs/heads/main\n")
+    assert (COMMITTING in edit(chat, beside / "api.go").to_model) == is_sent
+
+
+def test_a_plan_that_is_written_beside_a_read_is_no_edit_in_the_project(project):
+    paths = {"Write": project.home / ".claude/plans/cart.md", "Read": project.root / "api.go"}
+    calls = [
+        {"tool_name": name, "tool_use_id": name, "tool_input": {"file_path": str(path)}}
+        for name, path in paths.items()
+    ]
+    assert far_into(project).event("PostToolBatch", tool_calls=calls).to_model == ""
+
+
 def test_a_section_is_sent_again_only_once_it_is_far_back(project):
     chat = far_into(project, periodicRefresh={"enabled": False})
     assert COMMITTING in chat.bash("git status").to_model
@@ -84,6 +106,36 @@ def test_a_section_that_only_describes_commits_is_not_for_committing(project):
 def test_a_table_that_describes_is_not_for_the_folder_in_its_heading(project, row):
     table = f"## In `web/`\n| Name | Use case |\n|---|---|\n{row}"
     assert far_into(project, handbook(table)).read("web/a.ts").to_model == ""
+
+
+def test_a_table_row_that_says_when_to_run_a_command_is_for_that_moment(project):
+    table = "## Commands\n| Command | When |\n|---|---|\n| `make fmt` | Run before every commit |"
+    assert "make fmt" in far_into(project, handbook(table)).bash("git status").to_model
+
+
+@pytest.mark.parametrize(
+    ("line", "is_sent"),
+    [("画面を管理している。", False), ("設定は config にある。", False), ("部品を分ける。", True)],
+)
+def test_a_japanese_description_is_told_from_an_order(project, line, is_sent):
+    chat = far_into(project, handbook(f"## `web/`\n{line}"))
+    assert (line in chat.read("web/a.ts").to_model) == is_sent
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "always run `make fmt` before you commit, as the pipeline rejects anything else, ",
+        "перед каждым коммитом всегда запускайте `make fmt`, иначе сборка упадёт, ",
+        "コミット前に必ず `make fmt` を実行し、生成されたファイルを確認したうえで、 ",
+    ],
+    ids=["English", "Russian", "Japanese"],
+)
+def test_a_wrapped_paragraph_too_long_for_a_moment_is_sent_in_part(project, clause):
+    paragraph = "\n".join(textwrap.wrap(f"1: {clause * 50}", 160)[:12])
+    chat = far_into(project, f"# Shop\n## Before every commit\n{paragraph}")
+    sent = chat.bash("git status").to_model
+    assert (f"1: {clause[:20]}" in sent, count_tokens(sent) <= 400) == (True, True)
 
 
 def test_status_says_why_each_section_was_sent(project):

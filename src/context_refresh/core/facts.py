@@ -51,6 +51,7 @@ class Paths(NamedTuple):
     changed: Sequence[str] = ()  # by the call that is about to run
     seen_by_host: Sequence[str] = ()  # the host answers these with their instruction files
     named: Sequence[str] = ()  # in a prompt or a task
+    has_edited: bool = False  # a call has written to the repository, in any of its worktrees
 
 
 class Memo(NamedTuple):

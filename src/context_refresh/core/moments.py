@@ -6,7 +6,7 @@ from typing import NamedTuple
 from context_refresh.core.facts import Facts
 from context_refresh.core.ledger import Agent
 from context_refresh.events import Prompt
-from context_refresh.model import FILE_EDITS, Form, HostLoads, Item
+from context_refresh.model import Form, HostLoads, Item
 from context_refresh.parsers.fields import text_at
 from context_refresh.parsers.globs import covers
 from context_refresh.render import excerpts
@@ -114,10 +114,8 @@ def _is_shown(signs: Signs, facts: Facts) -> bool:
     event, calls = facts.event, facts.calls
     prompt = spaced(ends_of(event.text)) if isinstance(event, Prompt) else ""
     ran = [spaced(ends_of(text_at(call.input, "command"))) for call in calls if call.name == "Bash"]
-    # A plan or a note that is kept outside the project needs no commit.
-    has_edited = bool(facts.paths.touched) and any(call.name in FILE_EDITS for call in calls)
     return (
-        (signs.edits and has_edited)
+        (signs.edits and facts.paths.has_edited)
         or any(sign in prompt for sign in signs.said)
         or any(_has_run(command, line) for command in signs.commands for line in ran)
         or covers(signs.globs, [*facts.paths.touched, *facts.paths.named])

@@ -15,6 +15,7 @@ from context_refresh.parsers.fields import text_at
 
 MOST_PATHS = 100
 MOST_SUBFOLDERS = 200
+_LONGEST_PATH = 1000
 _PRODUCTS = ("node", "next", "nuxt", "vue", "react", "express", "nest", "three", "d3", "chart")
 
 
@@ -49,7 +50,8 @@ class Locator:
             return Paths(here, self._touched_by([event.call]), changed)
         calls = [c for c in event.calls if not c.failed] if isinstance(event, AfterTools) else []
         seen = self._touched_by(call for call in calls if call.loads_instructions)
-        return Paths(here, self._touched_by(calls), (), seen, self._named_in(text))
+        has_edited = any(map(self._edits_repository, calls))
+        return Paths(here, self._touched_by(calls), (), seen, self._named_in(text), has_edited)
 
     def deed_of(self, call: ToolCall) -> Deed:
         paths = zip(call.paths[:MOST_PATHS], self._files_of(call))
@@ -59,6 +61,18 @@ class Locator:
     def _is_in_project(self, folder: str) -> bool:
         inside = self._relative(pathnames.from_home(f"{folder or '.'}/", self.cwd))
         return inside is not None and not is_in_another_repository(inside, self.project.root)
+
+    def _edits_repository(self, call: ToolCall) -> bool:
+        if call.name not in FILE_EDITS:
+            return False
+        files = self._files_of(call)[:MOST_PATHS]
+        return not files or bool(self._in_project(files)) or self._is_in_a_worktree(files[0])
+
+    def _is_in_a_worktree(self, file: str) -> bool:
+        folder = pathnames.parent(pathnames.absolute(file, self.cwd))
+        if "\0" in folder or len(folder) >= _LONGEST_PATH or self._is_on_another_server(folder):
+            return False
+        return find_project(folder).repository == self.project.repository
 
     def _touched_by(self, calls: Iterable[ToolCall]) -> list[str]:
         paths: list[str] = []
@@ -122,7 +136,7 @@ class Locator:
         found = (
             self._relative(pathnames.absolute(path, self.cwd))
             for path in list(dict.fromkeys(paths))[:MOST_PATHS]
-            if "\0" not in path and len(path) < 1000
+            if "\0" not in path and len(path) < _LONGEST_PATH
         )
         return [spelling.loosen(path, project.root, project.ignores_case) for path in found if path]
 

@@ -21,6 +21,7 @@ _MODALS = word_set("""must mustnt never always dont cannot required shall should
     muss müssen musí nikdy vždy musi nigdy zawsze
     всегда никогда нельзя обязательно нужно должен должны используй используйте""")
 _WEAK = word_set("only no not use before after when if every each all you need needs needed unless")
+_TIMES = word_set("before after when whenever")
 _PHRASES = (
     r"(?i)\bdo not\b|\bmake sure\b|\bhas to\b|\bhave to\b|\brather than\b|\bmay not\b|[❌⚠🚫🚨⛔]"
     "|不允许|不能|需要|优先|必须|必須|禁止|不要|不得|应|應|須|须|避免|使用|确保|必ず|ください|こと[。\\s]*$|しない|금지|반드시|말고|해야"
@@ -47,7 +48,7 @@ _OPENS_AN_ORDER = r"no |\w+(ай|яй|уй|йте|ите) "  # a ban, or a Russi
 _INFINITIVE = r"(?i)\W{0,4}\w{3,}[ai]r (el|las?|los|una?|os?|as?|al|en|con|de|que|si?empre)\b"
 _VERB_LAST = (
     r"([한는른린낸준]다|[할을] 것|하라|마라|세요"
-    r"|[うくすつぶむる]|ない|だけ|のみ|を\w\w)\**([.。（]|$)"
+    r"|[うくすつぶむ]|(?<![てで]い)(?<!あ)る|ない|だけ|のみ|を\w\w)\**([.。（]|$)"
 )
 _FIRST_WORD = r"\W{0,4}(?:(?:then|first|also|still|just|only|now) )?(\w+)(?: |:$)"
 _CONDITION = (
@@ -127,8 +128,9 @@ def _cues(statement: Statement) -> float:
         or any(re.match(_INFINITIVE, clause[:40]) for clause in clauses)
         or bool(re.search(_VERB_LAST, prose))
     )
-    # Neither "`make` - Run the build" nor a column called "Use case" is one.
-    is_order = has_verb and not (re.match(_NAMED, text) or statement.names_columns)
+    # "`make` - Run the build" is none, unless it says when; nor is a column called "Use case".
+    explains_a_name = re.match(_NAMED, text) and _TIMES.isdisjoint(said)
+    is_order = has_verb and not (explains_a_name or statement.names_columns)
     is_firm = not _MODALS.isdisjoint(said) or bool(re.search(_PHRASES, prose))
     strong = FIRM if is_firm and is_order else LIKELY if is_firm else _ORDER * is_order
     has_condition = any(re.match(_CONDITION, clause) for clause in clauses[:2])

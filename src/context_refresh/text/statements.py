@@ -8,13 +8,14 @@ from typing import Optional
 from context_refresh.parsers.frontmatter import split_key
 from context_refresh.text.layout import DECORATION, Layout, indent_of, layout_of
 from context_refresh.text.markdown import opens_block
-from context_refresh.text.strings import weight_of
+from context_refresh.text.strings import tokens_in, weight_of
 
 LEVELS = 7
 # At one indent, each of these stands under the kinds before it. A table's header ranks as an entry.
 _LABEL, _PARAGRAPH, _ENTRY, _ROW, _KINDS = range(5)
 _BOLD_LINE = r"(\*\*[^*]+\*\*|__[^_]+__)(?<![.!。]..)[:：]?"  # a sentence is no label
-_LONGEST_COMMAND, _MOST_WRAPPED = 8, 12  # lines
+_LONGEST_COMMAND = 8  # lines
+_MOST_WRAPPED = 280  # tokens; with its headings, a statement must fit in what a moment sends
 _MOST_COMPANIONS = 4
 _EXCEPTION = r"(?i)\W*((except(ions?|o)?|unless|however|but|otherwise|sauf)\b|例外|ただし|但)"
 
@@ -173,10 +174,13 @@ def _kind(layout: Layout, row: int) -> int:
 def _wrapped(layout: Layout, start: int) -> range:
     """Return a line's row, with those onto which its sentence is wrapped."""
     lines, end = layout.lines, start + 1
-    while end < min(len(lines), start + _MOST_WRAPPED) and end not in layout.titles:
+    weight = weight_of(lines[start])
+    while end < len(lines) and end not in layout.titles:
         above, line = lines[end - 1].rstrip(), lines[end].lstrip()
+        weight += 1 + weight_of(lines[end])
         if (
-            len(above) < 60
+            tokens_in(weight) > _MOST_WRAPPED
+            or len(above) < 60
             or above[-1] in ".!?:。"
             or end in layout.code
             or end in layout.fragments
